@@ -1,0 +1,95 @@
+//! Strongly connected components, by Kosaraju's method on petgraph's searches, which do not recurse.
+
+use std::iter::Copied;
+use std::slice::Iter;
+
+use petgraph::visit::{Dfs, DfsPostOrder, GraphBase, IntoNeighbors, VisitMap};
+
+/// Components in an order in which each comes after all those that it leads to.
+pub struct Components {
+    states: Vec<u32>,
+    ends: Vec<u32>,
+}
+
+/// A graph given by its lists of neighbours.
+#[derive(Clone, Copy)]
+pub(super) struct Lists<F>(pub F);
+
+impl<F> GraphBase for Lists<F> {
+    type NodeId = u32;
+    type EdgeId = ();
+}
+
+impl<F: Copy> petgraph::visit::GraphRef for Lists<F> {}
+
+impl<'a, F: Copy + Fn(u32) -> &'a [u32]> IntoNeighbors for Lists<F> {
+    type Neighbors = Copied<Iter<'a, u32>>;
+
+    #[inline]
+    fn neighbors(self, node: u32) -> Self::Neighbors {
+        self.0(node).iter().copied()
+    }
+}
+
+/// Marks on states. A search never enters a state that is marked from the start.
+pub(super) struct Marks(pub Vec<bool>);
+
+impl VisitMap<u32> for Marks {
+    #[inline]
+    fn visit(&mut self, node: u32) -> bool {
+        !std::mem::replace(&mut self.0[node as usize], true)
+    }
+
+    #[inline]
+    fn is_visited(&self, node: &u32) -> bool {
+        self.0[*node as usize]
+    }
+
+    fn unvisit(&mut self, node: u32) -> bool {
+        std::mem::replace(&mut self.0[node as usize], false)
+    }
+}
+
+impl Components {
+    /// The components that `roots` lead to, among the states that are not `closed`.
+    pub fn find<'a>(
+        closed: Vec<bool>,
+        roots: impl Iterator<Item = u32>,
+        successors: impl Copy + Fn(u32) -> &'a [u32],
+        predecessors: impl Copy + Fn(u32) -> &'a [u32],
+    ) -> Self {
+        let count = closed.len();
+        let mut forward =
+            DfsPostOrder { stack: Vec::new(), finished: Marks(closed.clone()), discovered: Marks(closed) };
+        let (mut finished, mut unseen) = (Vec::new(), vec![true; count]);
+        for root in roots {
+            forward.stack.push(root);
+            finished.extend(std::iter::from_fn(|| forward.next(Lists(successors))));
+        }
+        drop(forward);
+        finished.iter().for_each(|&state| unseen[state as usize] = false);
+        let mut backward = Dfs::from_parts(Vec::new(), Marks(unseen));
+        let mut components = Self { states: Vec::with_capacity(finished.len()), ends: vec![0] };
+        for &root in finished.iter().rev() {
+            if !backward.discovered.is_visited(&root) {
+                backward.stack.push(root);
+                components.states.extend(std::iter::from_fn(|| backward.next(Lists(predecessors))));
+                components.ends.push(components.states.len() as u32);
+            }
+        }
+        components
+    }
+
+    /// All states as if they were one component.
+    pub fn merge(&mut self) {
+        self.ends = if self.states.is_empty() { vec![0] } else { vec![0, self.states.len() as u32] };
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
+        self.ends.windows(2).rev().map(|ends| &self.states[ends[0] as usize..ends[1] as usize])
+    }
+}

@@ -1,0 +1,46 @@
+//! Proven lower and upper hitting times, probabilities and costs for Markov chains and decision
+//! processes whose probabilities are known only up to intervals or choice sets.
+//!
+//! ```
+//! use imcc::{Program, Settings};
+//!
+//! let program = Program::compile(
+//!     "states working, broken
+//!      target failure = broken
+//!      working -> { broken: [0.1, 0.25], working: rest }",
+//! )?;
+//! let query = program.query("time to failure")?;
+//! let answer = &imcc::solve(program.model(), &query, &Settings::default())?[0];
+//!
+//! assert!(answer.error <= 1e-6);
+//! assert_eq!(answer.lower.values[0].to_digits(6), "4");
+//! assert_eq!(answer.upper.values[0].to_digits(6), "10");
+//! # Ok::<(), imcc::Diagnostics>(())
+//! ```
+//!
+//! The library neither prints nor exits.
+
+#![warn(missing_docs)]
+#![forbid(unsafe_code)]
+
+mod check;
+mod compile;
+mod diagnostic;
+mod formats;
+mod graph;
+mod memory;
+mod model;
+mod number;
+mod solve;
+mod syntax;
+
+pub use check::lint;
+pub use compile::{Options, Program};
+pub use diagnostic::{
+    Code, Diagnostic, Diagnostics, Fix, Label, Position, Severity, Source, Span, Style, counted, printable,
+};
+pub use formats::{load, save};
+pub use graph::Reachability;
+pub use model::{Bound, Model, Names, Query};
+pub use number::{Rational, Wide};
+pub use solve::{Answer, Method, Monitor, Settings, Side, Stop, solve};

@@ -1,0 +1,57 @@
+//! How much memory a large allocation can count on.
+
+use std::fs::read_to_string;
+
+use crate::diagnostic::{Code, Diagnostic, Span};
+
+/// Requests up to this size are granted without asking the system.
+const SMALL: f64 = 64e6;
+
+/// A job that needs more memory than there is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shortage {
+    /// Bytes that the job would take.
+    pub needed: f64,
+    /// Bytes that are free.
+    pub available: f64,
+}
+
+impl std::fmt::Display for Shortage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "about {:.1} GB of memory, and {:.1} GB are free", self.needed / 1e9, self.available / 1e9)
+    }
+}
+
+impl Shortage {
+    /// The error for a model that needs this much at `span`.
+    pub(crate) fn at(self, span: Span) -> Box<Diagnostic> {
+        Diagnostic::new(Code::Limit, span, format!("the model is past the limit of this machine: it needs {self}"))
+            .help("use smaller ranges, or a machine with more memory")
+    }
+}
+
+/// Checks that `needed` bytes are free. Where the system does not say, they are taken to be.
+pub(crate) fn reserve(needed: f64) -> Result<(), Shortage> {
+    match (needed > SMALL).then(available).flatten() {
+        Some(available) if needed > available => Err(Shortage { needed, available }),
+        _ => Ok(()),
+    }
+}
+
+/// The least of the machine's free memory, the container's and the process's own limits.
+fn available() -> Option<f64> {
+    let field = |file: &str, key: &str| -> Option<f64> {
+        read_to_string(file)
+            .ok()?
+            .lines()
+            .find_map(|line| line.strip_prefix(key))?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
+    };
+    let used = field("/proc/self/status", "VmRSS:").unwrap_or(0.0) * 1024.0;
+    let machine = field("/proc/meminfo", "MemAvailable:").map(|kilobytes| kilobytes * 1024.0);
+    let limits = [field("/sys/fs/cgroup/memory.max", ""), field("/proc/self/limits", "Max address space")];
+    limits.into_iter().flatten().map(|limit| (limit - used).max(0.0)).chain(machine).reduce(f64::min)
+}

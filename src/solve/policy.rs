@@ -1,0 +1,255 @@
+//! An action for each state and an extreme point for each action, and the step that improves them.
+
+use super::block::{Block, Scratch};
+use super::classes::Classes;
+use super::kernel::{dot, optimise, rounding, sum_pairs, vectorised};
+use super::values::Values;
+use crate::model::{Aim, Kind};
+use crate::number::Scalar;
+
+#[derive(Clone)]
+pub struct Policy<S> {
+    /// For each state, the first row of its action.
+    pub choices: Vec<u32>,
+    /// At the first row of each action, the row that it uses. Empty if no action has several.
+    picks: Vec<u32>,
+    /// One per entry. Empty if every row is one distribution.
+    weights: Vec<S>,
+    /// For each class, the member that all others move to for free.
+    pub exits: Vec<u32>,
+}
+
+/// Who may change the policy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Movers {
+    Both,
+    Controller,
+    Nature,
+}
+
+/// What a gain is measured against. Each suits one proof.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    /// The row's cost.
+    Cost,
+    /// The state's value, times the chance of a step that is no free loop.
+    Value,
+    /// The sum of the sizes of the residual's terms.
+    Terms,
+}
+
+/// One round of improvement.
+pub struct Round<'r, S> {
+    pub block: &'r Block<'r, S>,
+    pub values: &'r Values<S>,
+    /// The entries' costs.
+    pub costs: &'r [S],
+    pub classes: Option<&'r Classes>,
+    pub movers: Movers,
+    pub unit: Unit,
+    /// The policy changes only for a gain of more units than this. Without it, there is no policy yet.
+    pub threshold: Option<&'r S>,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    pub changes: usize,
+    /// The largest gain, in units.
+    pub gain: f64,
+}
+
+impl<S: Scalar> Policy<S> {
+    /// The policy that is best for one step from `values`.
+    pub fn greedy(block: &Block<S>, values: &Values<S>) -> Self {
+        let mut policy = Self {
+            choices: (0..block.len()).map(|state| block.rows(state).start as u32).collect(),
+            picks: (0..if block.traits.has_mixtures { block.row_count() as u32 } else { 0 }).collect(),
+            weights: vec![S::zero(); if block.traits.has_sets { block.entry_count() } else { 0 }],
+            exits: Vec::new(),
+        };
+        let round = Round {
+            block,
+            values,
+            costs: &block.entry_costs,
+            classes: None,
+            movers: Movers::Both,
+            unit: Unit::Cost,
+            threshold: None,
+        };
+        policy.improve(&round);
+        policy
+    }
+
+    /// The row that the action with this first row uses.
+    #[inline(always)]
+    pub fn pick(&self, choice: usize) -> usize {
+        self.picks.get(choice).map_or(choice, |&row| row as usize)
+    }
+
+    #[inline(always)]
+    pub fn row(&self, state: usize) -> usize {
+        self.pick(self.choices[state] as usize)
+    }
+
+    #[inline(always)]
+    pub fn weights<'w>(&'w self, block: &'w Block<S>, row: usize) -> &'w [S] {
+        let shape = block.shape(row);
+        if shape.kind == Kind::Point { shape.lower } else { &self.weights[block.entries(row)] }
+    }
+
+    #[inline(always)]
+    pub fn adopt(&mut self, block: &Block<S>, choice: usize, row: usize, weights: &[S]) {
+        if let Some(pick) = self.picks.get_mut(choice) {
+            *pick = row as u32;
+        }
+        if let Some(stored) = self.weights.get_mut(block.entries(row)) {
+            stored.iter_mut().zip(weights).for_each(|(stored, weight)| stored.clone_from(weight));
+        }
+    }
+
+    /// The state that this one moves to for free in place of using a row.
+    #[inline(always)]
+    pub fn jump(&self, classes: Option<&Classes>, state: usize) -> Option<u32> {
+        Some(*self.exits.get(classes?.of(state)?)?).filter(|&exit| exit as usize != state)
+    }
+
+    pub fn improve(&mut self, round: &Round<S>) -> Progress {
+        let (mut scratch, mut progress) = (round.block.scratch(), Progress::default());
+        let mut rivals: Vec<(f64, u32)> = self.exits.iter().map(|&exit| (0.0, exit)).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                for state in 0..round.block.len() {
+                    let jumps = self.jump(round.classes, state).is_some();
+                    let Some(gain) = self.improve_state(round, state, jumps, &mut scratch) else { continue };
+                    (progress.changes, progress.gain) = (progress.changes + 1, progress.gain.max(gain));
+                    if let Some(class) = round
+                        .classes
+                        .and_then(|classes| classes.of(state))
+                        .filter(|&class| jumps && gain >= rivals[class].0)
+                    {
+                        rivals[class] = (gain, state as u32);
+                    }
+                }
+            },
+        );
+        self.exits = rivals.into_iter().map(|(_, exit)| exit).collect();
+        progress
+    }
+
+    /// The gain, if the state's step changes. A state that `jumps` has a residual of 0 to beat.
+    #[inline(always)]
+    fn improve_state(&mut self, round: &Round<S>, state: usize, jumps: bool, scratch: &mut Scratch<S>) -> Option<f64> {
+        let (block, current) = (round.block, self.choices[state] as usize);
+        let objective = block.objective;
+        // A leader keeps a distribution for every action, since the controller answers to all of them.
+        let holds_all = round.movers == Movers::Controller || objective.nature == objective.leader && block.is_game();
+        let (mut held, mut gain, mut rival): (S, _, Option<(S, usize)>) = (S::zero(), None, None);
+        for choice in block.choices(state) {
+            let (first, is_current) = (choice.start, choice.start == current && !jumps);
+            if !is_current && round.movers == Movers::Nature {
+                continue;
+            }
+            let (residual, gained) = self.improve_choice(
+                round,
+                state,
+                choice,
+                round.threshold.is_some() && (is_current || holds_all),
+                scratch,
+            );
+            if is_current {
+                (held, gain) = (residual, gained);
+            } else if rival.as_ref().is_none_or(|(best, _)| objective.controller.prefers(&residual, best)) {
+                rival = Some((residual, first));
+            }
+        }
+        let aim = if jumps { objective.leader } else { objective.controller };
+        if let Some((residual, first)) = rival.filter(|(residual, _)| aim.prefers(residual, &held)) {
+            let row = self.pick(first);
+            let keys = block.gains(state, row, round.values, round.costs, &mut scratch.keys);
+            if let Some(gained) = round.worth(state, row, keys, self.weights(block, row), &residual.minus(&held)) {
+                self.choices[state] = first as u32;
+                return Some(gain.map_or(gained, |gain| gain.max(gained)));
+            }
+        }
+        gain
+    }
+
+    /// The action's residual after the rows have had their say, and their gain. If it `holds` a
+    /// distribution, that one stays unless another is clearly better.
+    #[inline(always)]
+    fn improve_choice(
+        &mut self,
+        round: &Round<S>,
+        state: usize,
+        rows: std::ops::Range<usize>,
+        holds: bool,
+        scratch: &mut Scratch<S>,
+    ) -> (S, Option<f64>) {
+        let (block, first, picked) = (round.block, rows.start, self.pick(rows.start));
+        let aim: Aim = block.objective.nature;
+        let (mut best, mut held, mut gain): (Option<S>, Option<S>, _) = (None, None, None);
+        for turn in rows {
+            // The row that is held goes first.
+            let row = if turn == first {
+                picked
+            } else if turn == picked {
+                first
+            } else {
+                turn
+            };
+            let (shape, keys) =
+                (block.shape(row), &*block.gains(state, row, round.values, round.costs, &mut scratch.keys));
+            let drift = block.drift(state, row, round.values);
+            let residual = |weights: &[S]| dot(weights, keys).over(shape.scale).plus(&drift);
+            if holds && row == picked {
+                held = Some(residual(self.weights(block, row)));
+                best.clone_from(&held);
+                if round.movers == Movers::Controller {
+                    break;
+                } else if shape.kind == Kind::Point {
+                    continue;
+                }
+            }
+            let weights = optimise(&shape, keys, aim, &mut scratch.weights, block.bits);
+            let offered = residual(weights);
+            if best.as_ref().is_some_and(|best| !aim.prefers(&offered, best)) {
+                continue;
+            }
+            if let Some(held) = &held {
+                let Some(gained) = round.worth(state, row, keys, weights, &offered.minus(held)) else { continue };
+                gain = Some(gained);
+            }
+            self.adopt(block, first, row, weights);
+            best = Some(offered);
+        }
+        (best.unwrap_or_else(S::zero), gain)
+    }
+}
+
+impl<S: Scalar> Round<'_, S> {
+    /// The size of a change of the residual in units, if it is past both the threshold and rounding.
+    #[inline]
+    fn worth(&self, state: usize, row: usize, keys: &[S], weights: &[S], change: &S) -> Option<f64> {
+        let Some(threshold) = self.threshold else { return Some(0.0) };
+        let (block, change) = (self.block, change.magnitude());
+        let scale = block.shape(row).scale;
+        let terms = sum_pairs(keys, weights, |key, weight| key.magnitude().times(weight))
+            .over(scale)
+            .plus(&block.drift(state, row, self.values).magnitude());
+        let unit = match self.unit {
+            Unit::Cost => block.row_cost(row).clone(),
+            Unit::Terms => terms.clone(),
+            Unit::Value => {
+                let counted = (0..keys.len()).filter(|&at| block.counts(None, state, row, at));
+                counted
+                    .fold(S::zero(), |sum, at| sum.plus(&weights[at]))
+                    .over(scale)
+                    .times(&self.values.get(state).magnitude())
+            }
+        };
+        let least = threshold.times(&unit).larger(rounding::<S>(keys.len(), block.bits).times(&terms));
+        (change > least)
+            .then(|| if unit.is_above_zero() { change.to_wide().over(&unit.to_wide()).to_f64() } else { f64::INFINITY })
+    }
+}
