@@ -26,8 +26,10 @@
 mod check;
 mod compile;
 mod diagnostic;
-mod formats;
+pub mod editor;
+pub mod formats;
 mod graph;
+pub mod import;
 mod memory;
 mod model;
 mod number;
@@ -39,7 +41,6 @@ pub use compile::{Options, Program};
 pub use diagnostic::{
     Code, Diagnostic, Diagnostics, Fix, Label, Position, Severity, Source, Span, Style, counted, printable,
 };
-pub use formats::{load, save};
 pub use graph::Reachability;
 pub use model::{Bound, Model, Names, Query};
 pub use number::{Rational, Wide};

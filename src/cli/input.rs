@@ -41,7 +41,7 @@ impl Input {
             normalize: self.normalize,
         };
         if self.model.as_os_str() != "-" {
-            return imcc::load(&self.model, &options);
+            return imcc::formats::load(&self.model, &options);
         }
         let source = self.piped.get_or_init(|| {
             let mut bytes = Vec::new();

@@ -2,8 +2,12 @@
 
 mod check;
 mod csv;
+mod export;
+mod fmt;
+mod import;
 mod input;
 mod json;
+mod lsp;
 mod progress;
 mod solve;
 mod sweep;
@@ -23,6 +27,10 @@ use imcc::{Code, Diagnostic, Diagnostics};
 enum Command {
     Solve(solve::Arguments),
     Check(check::Arguments),
+    Fmt(fmt::Arguments),
+    Import(import::Arguments),
+    Export(export::Arguments),
+    Lsp(lsp::Arguments),
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -97,6 +105,10 @@ fn execute(command: Command) -> Outcome {
     let outcome = match command {
         Command::Solve(arguments) => arguments.run(out),
         Command::Check(arguments) => arguments.run(out),
+        Command::Fmt(arguments) => arguments.run(out),
+        Command::Import(arguments) => arguments.run(out),
+        Command::Export(arguments) => arguments.run(out),
+        Command::Lsp(arguments) => arguments.run(out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "imcc", &mut script);

@@ -1,0 +1,1 @@
+//! What an editor needs: the formatter and the language server.

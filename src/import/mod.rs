@@ -1,0 +1,1 @@
+//! Tables and logs to model text.
