@@ -1,0 +1,52 @@
+"""One timed run of Storm, for `harness.storm`. Starting Python and importing Storm are not counted."""
+
+import json
+import sys
+import time
+from typing import Any
+
+import stormpy
+
+
+def environment(setting: str) -> Any:
+    chosen = stormpy.Environment()
+    solver = chosen.solver_environment
+    if setting == "policy-iteration":
+        solver.minmax_solver_environment.method = stormpy.MinMaxMethod.policy_iteration
+    elif setting != "default":
+        solver.set_force_sound()
+        if setting != "sound":
+            solver.minmax_solver_environment.method = getattr(stormpy.MinMaxMethod, setting)
+            solver.set_linear_equation_solver_type(stormpy.EquationSolverType.native)
+            solver.native_solver_environment.method = getattr(stormpy.NativeLinearEquationSolverMethod, setting)
+    return chosen
+
+
+def main(path: str, setting: str, *properties: str) -> None:
+    with open(path) as file:
+        has_intervals = "double-interval" in file.read(200)
+    started = time.perf_counter()
+    model = (
+        stormpy.build_model_from_drn[stormpy.Interval](path) if has_intervals else stormpy.build_model_from_drn(path)
+    )
+    loaded = time.perf_counter()
+    modes = {"-": stormpy.UncertaintyResolutionMode.MINIMIZE, "+": stormpy.UncertaintyResolutionMode.MAXIMIZE}
+    results = []
+    for text in properties:
+        options = {"uncertainty_resolution_mode": modes[text[0]]} if text[0] in modes else {}
+        formula = stormpy.parse_properties(text.lstrip("+-"))[0]
+        results.append(stormpy.model_checking(model, formula, environment=environment(setting), **options))
+    solved = time.perf_counter()
+    print(
+        json.dumps(
+            {
+                "load": loaded - started,
+                "solve": solved - loaded,
+                "values": [list(result.get_values()) for result in results],
+            }
+        )
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
