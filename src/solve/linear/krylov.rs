@@ -88,7 +88,8 @@ fn correct(chain: &Chain<f64>, x: &mut [f64], residuals: &mut [f64], gain: f64, 
     operator.lower.substitute(0..count, residuals, &operator.reciprocals);
     let (mut correction, identity, mut taken) = (vec![0.0; count], IdentityPrecond { dim: count }, 1);
     let parameters = BicgParams {
-        initial_guess: InitialGuessStatus::Zero,
+        // Told that the guess is zero, faer leaves its first residual unset.
+initial_guess: InitialGuessStatus::MaybeNonZero,
         abs_tolerance: 0.0,
         rel_tolerance: gain,
         max_iters: most,

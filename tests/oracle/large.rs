@@ -1,0 +1,52 @@
+//! Models too large for brute force, which reach the sparse and iterative solvers. The fractions
+//! of `exact` are the reference: they are checked by exact residuals, and by brute force on small models.
+
+use std::fmt::Write;
+
+use imcc::{Method, Program, Settings};
+
+use crate::brute::Value;
+use crate::{by, check, compile, read, seeds, solve};
+
+pub fn exactly(program: &Program) -> [Vec<Value>; 2] {
+    let answer = solve(program, &Settings { exact: true, ..Settings::default() });
+    assert_eq!(answer.error, 0.0);
+    [answer.lower, answer.upper].map(|side| (0..side.values.len()).map(|at| read(&side.text(at))).collect())
+}
+
+fn agree(text: &str, queries: &[&str]) {
+    for query in queries {
+        let program = compile(text, query);
+        let truths = exactly(&program);
+        for settings in [by(Method::Auto), by(Method::PolicyIteration), Settings { precision: 1e-12, ..Settings::default() }] {
+            check(&solve(&program, &settings), &truths, &settings, &text[..text.len().min(3000)]);
+        }
+    }
+}
+
+#[test]
+fn random_sparse_games() {
+    for seed in seeds(6).take(500) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (count, width) = (random.usize(30..70), [2, 3, 12][seed as usize % 3]);
+        let mut text = format!("states s(i: 0..{count})\ntarget goal = s(0)\nabsorbing s(0), s({count})\ncost fee {{ s(i) if i mod 7 == 3: [1, 2] }}\n");
+        for (state, action) in (1..count).flat_map(|state| ["a", "b"].map(|action| (state, action))) {
+            let entry = |_| format!("s({}): [{}/{}, 1/{width}] if 0 < 1, ", random.usize(..=count), random.u8(..2), 2 * width);
+            let entries: String = (0..width).map(entry).collect();
+            writeln!(text, "s({state}) do {action} -> {{ {entries} s({}): rest if 0 < 1 }}", random.usize(1..count)).unwrap();
+        }
+        agree(&text, &["min time to goal, s(i) if i > 28", "max probability of goal", "min probability of goal", "min cost fee to goal, s(i) if i > 28", "max cost fee", "max cost fee discount 0.9"]);
+    }
+}
+
+#[test]
+fn grids_with_and_against_the_drift() {
+    for (towards, away) in [("0.3 ± 0.01", "0.2 ± 0.01"), ("[0.01, 0.02]", "[0.4, 0.5]")] {
+        let text = format!(
+            "states s(x: 0..14, y: 0..14)
+             target goal = s(0, 0)
+             s(x, y) -> {{ s(max(x - 1, 0), y): {towards}, s(x, max(y - 1, 0)): {towards}, s(min(x + 1, 14), y): {away}, s(x, min(y + 1, 14)): {away} }}"
+        );
+        agree(&text, &["time to goal", "probability of goal avoiding s(2, 3)"]);
+    }
+}
