@@ -19,6 +19,7 @@ mod value;
 mod wording;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use program::{Options, Program};
 pub(crate) use row::ROW_KINDS;
@@ -27,7 +28,7 @@ pub(crate) use wording::{Wording, word};
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Source, Span};
 use crate::model::{Cost, Measure, Query, StateSet};
-use crate::syntax::outline;
+use crate::syntax::{outline, stray_line_end};
 use declarations::{duplicates, no_match};
 use gaps::Gaps;
 use rules::Rules;
@@ -36,8 +37,14 @@ use statements::Statements;
 
 /// Compiles as much as can be. If the program's diagnostics have errors, it must not be solved.
 pub(crate) fn analyse(source: &Arc<Source>, options: &Options) -> Program {
-    let (text, mut found) = (source.text(), Vec::new());
-    let (pieces, mut scope, mut gaps) = (outline(text), Scope::default(), Gaps::default());
+    analyse_until(source, options, Arc::default())
+}
+
+/// The same, but once `cancelled` is set it soon gives up, with errors that mean nothing.
+pub(crate) fn analyse_until(source: &Arc<Source>, options: &Options, cancelled: Arc<AtomicBool>) -> Program {
+    let (text, mut found) = (source.text(), Vec::from_iter(stray_line_end(source.text()).map(|error| *error)));
+    let pieces = if found.is_empty() { outline(text) } else { Vec::new() };
+    let (mut scope, mut gaps) = (Scope { cancelled, ..Scope::default() }, Gaps::default());
     let statements = Statements::parse(&pieces, text, &mut scope, &mut gaps, &mut found);
 
     declarations::constants(&statements.constants, &options.constants, text, &mut scope, &mut found);
@@ -105,6 +112,7 @@ pub(crate) fn analyse(source: &Arc<Source>, options: &Options) -> Program {
         queries,
         confidence,
         target_spans,
+        query_spans: statements.queries.iter().map(|query| query.span).collect(),
         diagnostics: Diagnostics(found),
     };
     program.settle_queries(options, stops_known && !statements.stops_unknown);
@@ -118,11 +126,7 @@ pub(crate) fn analyse(source: &Arc<Source>, options: &Options) -> Program {
         let costs =
             statements.costs.iter().enumerate().filter(|&(index, _)| !asked_in_file.is_empty() && !is_asked(index));
         let costs = costs.map(|(_, (name, _))| unused(name.span, "no query asks for the cost", &name.text));
-        let constants = program
-            .scope
-            .constants
-            .iter()
-            .filter(|(_, constant)| !constant.used.load(std::sync::atomic::Ordering::Relaxed));
+        let constants = program.scope.constants.iter().filter(|(_, constant)| !constant.used.load(Ordering::Relaxed));
         let warnings: Vec<_> = constants
             .map(|(name, constant)| unused(constant.span, "nothing uses the constant", name))
             .chain(costs)

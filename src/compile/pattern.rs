@@ -1,6 +1,7 @@
 //! Patterns and sets of states, and references to single states.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use smallvec::SmallVec;
 
@@ -39,6 +40,8 @@ pub struct Address<'a> {
     pub family: &'a Family,
     arguments: Vec<Term>,
     pub span: Span,
+    /// Every entry that is made passes through an address, so this is where compiling can stop.
+    cancelled: &'a AtomicBool,
 }
 
 impl<'a> Resolver<'a> {
@@ -102,6 +105,7 @@ impl<'a> Resolver<'a> {
                 family,
                 arguments: family.values(state).into_iter().map(fixed).collect(),
                 span: pattern.span,
+                cancelled: &self.scope.cancelled,
             });
         }
         let family = self.family(&pattern.name)?;
@@ -110,6 +114,7 @@ impl<'a> Resolver<'a> {
             family,
             arguments: pattern.arguments.iter().flatten().map(|argument| self.number(argument)).collect(),
             span: pattern.span,
+            cancelled: &self.scope.cancelled,
         })
     }
 
@@ -263,6 +268,9 @@ impl Address<'_> {
     /// The state, or `None` if an index is out of range.
     #[inline]
     pub fn state(&self, indices: &[i64]) -> Checked<Option<u32>> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(Diagnostic::new(Code::Limit, self.span, "compiling was cancelled"));
+        }
         let mut prefix = 0;
         for (argument, (_, level)) in self.arguments.iter().zip(&self.family.indices) {
             let Some(next) = level.extend(prefix, argument.integer(indices, "an index")?) else { return Ok(None) };

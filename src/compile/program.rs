@@ -1,5 +1,6 @@
 //! A model together with the names and text that further queries are checked against.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::gaps::Gaps;
@@ -8,7 +9,8 @@ use super::term::Node;
 use super::value::Value;
 use crate::diagnostic::{Checked, Diagnostic, Diagnostics, Source, Span};
 use crate::model::{Family, Model, Query};
-use crate::syntax::{parse_query, parse_set, quote, tokens};
+use crate::syntax::ast::Set;
+use crate::syntax::{parse_query, parse_rule_head, parse_set, quote, tokens};
 
 /// How to read a model.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,7 @@ pub struct Program {
     pub(super) queries: Vec<Query>,
     pub(super) confidence: (usize, f64),
     pub(crate) target_spans: Vec<Span>,
+    pub(crate) query_spans: Vec<Span>,
     pub(crate) diagnostics: Diagnostics,
 }
 
@@ -62,6 +65,7 @@ impl Program {
             queries: Vec::new(),
             confidence: (0, 0.0),
             target_spans: Vec::new(),
+            query_spans: Vec::new(),
             diagnostics,
         };
         program.settle_queries(options, true);
@@ -197,6 +201,24 @@ impl Program {
         constants.sort();
         constants.dedup();
         constants.into_iter().chain(families.chunks(8).map(|line| format!("states {}\n", line.join(", ")))).collect()
+    }
+
+    /// A family as its `states` statement writes it.
+    pub(crate) fn declaration(&self, name: &str) -> Option<&str> {
+        let at = self.model.states.families().iter().position(|family| family.name == name)?;
+        Some(self.gaps.declarations.get(at)?.of(self.source.text()))
+    }
+
+    /// The first state that the rule at `span` gives rows to, those rows, and the number of states it matches.
+    pub(crate) fn first_choice(&self, span: Span) -> Option<(u32, Range<usize>, usize)> {
+        let (model, text) = (&self.model, self.source.text());
+        let mut head = parse_rule_head(text, span).ok()?;
+        let action = head.action.take().map(|action| action.text);
+        let states = Resolver::new(&self.scope, text).set(&Set { members: vec![head], span })?;
+        states.iter().find_map(|&state| {
+            let rows = model.choices(state).find(|rows| model.action(rows.start) == action.as_deref())?;
+            Some((state, rows, states.len()))
+        })
     }
 
     /// The value of a constant, for a person to read.

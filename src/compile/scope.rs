@@ -23,6 +23,8 @@ pub struct Scope {
     pub broken: FxHashSet<String>,
     /// Where the last `states` statement ends, for the fix that declares one more.
     pub states_end: Option<usize>,
+    /// Set by another thread when nobody waits for the model any more.
+    pub cancelled: Arc<AtomicBool>,
 }
 
 #[derive(Debug)]

@@ -100,7 +100,10 @@ impl Source {
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
-            std::iter::once(first).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1)).collect()
+            let bytes = self.text.as_bytes();
+            // Editors end a line at a lone carriage return too.
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            std::iter::once(first).chain(ends.map(|at| at + 1)).collect()
         })
     }
 

@@ -22,6 +22,15 @@ pub(super) fn explain(error: &Error<Rule>, tried: Rule, text: &str, span: Span) 
     hint(&failure).or_else(|| unclosed(&tokens, at)).unwrap_or_else(|| unexpected(&failure))
 }
 
+/// The error for a carriage return that ends a line on its own. It would not end a comment, so
+/// reading on could silently lose statements.
+pub fn stray_line_end(text: &str) -> Option<Box<Diagnostic>> {
+    let is_stray = |&at: &usize| !matches!(text.as_bytes().get(at + 1), None | Some(b'\n' | b'\r'));
+    let at = memchr::memchr_iter(b'\r', text.as_bytes()).find(is_stray)?;
+    let error = Diagnostic::new(Code::Syntax, Span::at(at), "this line ends in a carriage return (CR) alone");
+    Some(error.help("save the file again with the line ends of Unix (LF) or Windows (CRLF)"))
+}
+
 /// A bracket that is still open where reading stopped, if no closer for it follows.
 fn unclosed(tokens: &[Token], at: usize) -> Option<Box<Diagnostic>> {
     let mut open = Vec::new();

@@ -14,6 +14,7 @@ mod token;
 
 pub(crate) use expression::MAX_DEPTH;
 pub(crate) use literal::{LiteralRule, LiteralState};
+pub(crate) use mistake::stray_line_end;
 pub(crate) use outline::{KEYWORDS, Piece, outline};
 pub(crate) use parser::{parse_declaration, parse_expression, parse_query, parse_rule, parse_rule_head, parse_set};
-pub(crate) use token::{Token, TokenKind, quote, tokens};
+pub(crate) use token::{Token, TokenKind, quote, tokens, unquote};
