@@ -1,30 +1,85 @@
-//! Models from and to files.
+//! Models from and to files: `.imc`, PRISM's `.tra` and its companions, Storm's `.drn`, and `.umb`.
 
-use std::io::Write;
+mod companions;
+mod disk;
+mod read;
+mod write;
+
 use std::path::Path;
+
+pub use disk::save;
 
 use crate::compile::{Options, Program};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Source};
 
-/// Reads a model from a file.
+/// Reads a model from a file. The extension gives the format; any unknown one means `.imc`.
 pub fn load(path: &Path, options: &Options) -> Result<Program, Diagnostics> {
-    Program::compile_source(&Source::read(path)?, options)
+    let model = match Format::of(path) {
+        Some(Format::Drn) => read::drn(path, options.normalize),
+        Some(Format::Tra) => read::tra(path, options.normalize),
+        Some(Format::Umb) => read::umb(path, options.normalize),
+        Some(Format::Imc) | None => return Program::compile_source(&Source::read(path)?, options),
+    };
+    Program::from_model(model?, options).map_err(|mut found| {
+        for missing in found.0.iter_mut().filter(|diagnostic| diagnostic.code == Code::MissingRow) {
+            missing.help = Some("a state that is never left needs a transition to itself".into());
+        }
+        found
+    })
 }
 
-/// Replaces the file at `path` in one step, so that a failure leaves the old one whole.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Diagnostics> {
-    let write = || -> std::io::Result<()> {
-        let real = path.canonicalize().unwrap_or_else(|_| path.into());
-        let old = real.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return std::fs::write(real, bytes);
+/// Writes a model in the format that the extension names, or says why that format cannot hold it.
+///
+/// The result lists what a reader of the new file should know, such as a name that had to change.
+pub fn export(program: &Program, path: &Path) -> Result<Vec<String>, Diagnostics> {
+    let gaps = Diagnostics(program.gaps_met_by(program.queries()));
+    if gaps.has_errors() {
+        return Err(gaps);
+    }
+    let (format, compression) = (Format::of(path), disk::split_compression(path).1);
+    let mut notes = Vec::new();
+    let files = match (format, compression) {
+        (Some(Format::Imc), None) => vec![(path.into(), write::imc(program)?)],
+        (Some(Format::Drn), None) => vec![(path.into(), write::drn(program, &mut notes)?)],
+        (Some(Format::Drn), Some("gz")) => vec![(path.into(), disk::pack(write::drn(program, &mut notes)?))],
+        (Some(Format::Tra), None) => write::tra(program, path, &mut notes)?,
+        (Some(Format::Umb), None) => vec![(path.into(), disk::pack(write::umb(program, &mut notes)?))],
+        _ => {
+            let error = Diagnostic::general(Code::Export, format!("cannot tell a format from {}", path.display()));
+            return Err(error.help("end the name in .imc, .drn, .drn.gz, .tra or .umb").into());
         }
-        let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-        file.write_all(bytes)?;
-        old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-        file.as_file().sync_all()?;
-        file.persist(real).map(drop).map_err(|failure| failure.error)
     };
-    write().map_err(|cause| Diagnostic::general(Code::File, format!("cannot write {}: {cause}", path.display())).into())
+    disk::save_all(files.iter().map(|(path, bytes)| (path.as_path(), &bytes[..])))?;
+    Ok(notes)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Imc,
+    Drn,
+    Tra,
+    Umb,
+}
+
+impl Format {
+    fn of(path: &Path) -> Option<Self> {
+        match disk::split_compression(path).0.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "imc" => Some(Self::Imc),
+            "drn" => Some(Self::Drn),
+            "tra" => Some(Self::Tra),
+            "umb" => Some(Self::Umb),
+            _ => None,
+        }
+    }
+}
+
+/// `wanted`, or else the first of `wanted_2`, `wanted_3`… that is not taken.
+pub(crate) fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{wanted}_{number}"));
+    std::iter::once(wanted.to_string()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// `text` without anything that could end a line or steer a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    crate::diagnostic::printable(&text.replace(['\n', '\r', '\t', '\u{2028}', '\u{2029}'], " "))
 }
