@@ -3,6 +3,7 @@
 use super::declarations::no_match;
 use super::pattern::{Share, passes};
 use super::scope::{Resolver, suggest};
+use super::wording::offer_interval;
 use crate::diagnostic::{Checked, Code, Diagnostic, nearest};
 use crate::model::{Cost, Model};
 use crate::syntax::ast::CostEntry;
@@ -31,8 +32,12 @@ impl Resolver<'_> {
             let value = term.value(indices)?;
             match value.ends() {
                 (lower, _) if lower.sign().is_lt() => {
-                    Err(Diagnostic::new(Code::NegativeCost, term.span, format!("the cost {value} reaches below 0"))
-                        .help("costs are never negative; declare gains as a second cost"))
+                    let error =
+                        Diagnostic::new(Code::NegativeCost, term.span, format!("the cost {value} reaches below 0"));
+                    Err(match entry.amount.as_rising_dash() {
+                        Some(ends) => offer_interval(error, ends.map(|end| end.span), self.text),
+                        None => error.help("costs are never negative; declare gains as a second cost"),
+                    })
                 }
                 (lower, upper) => Ok([lower.clone(), upper.clone()]),
             }

@@ -5,15 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use petgraph::data::FromElements;
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::{Constant, Resolver, Scope, Type};
 use super::term::{Node, Term};
+use super::wording::offer_interval;
 use crate::diagnostic::{Checked, Code, Diagnostic, Source, Span, nearest};
 use crate::memory;
 use crate::model::{Level, MAX_STATES, States, unrank};
 use crate::syntax::ast::{Expr, Family, Name, Set};
-use crate::syntax::{MAX_DEPTH, parse_expression};
+use crate::syntax::{MAX_DEPTH, Piece, parse_expression, quote, unquote};
 
 /// The least memory that compiling and solving take for each state.
 const BYTES_PER_STATE: f64 = 100.0;
@@ -93,6 +94,13 @@ pub fn constants(
     };
     for at in in_order(&names, |at| references(definition(at).0), scope, errors) {
         let (expr, source) = definition(at);
+        let is_fraction = |[first, last]: &[&Expr; 2]| {
+            first.span.of(text).contains(['.', '%']) && last.span.of(text).contains(['.', '%'])
+        };
+        if let Some([first, last]) = expr.as_rising_dash().filter(|ends| source.is_none() && is_fraction(ends)) {
+            let warning = Diagnostic::new(Code::MeantInterval, expr.span, format!("`{}` is below 0", names[at].text));
+            errors.push(*offer_interval(warning, [first.span, last.span], text));
+        }
         let mut resolver = Resolver::new(scope, source.map_or(text, |source| source.text()));
         let (term, kind) = resolver.term(expr);
         let value =
@@ -226,6 +234,32 @@ pub fn targets(written: &[(Name, Set)], text: &str, scope: &mut Scope, errors: &
             None => drop(scope.broken.insert(name.text.to_string())),
         }
     }
+}
+
+/// In a model without `states`, all the unknown states are one mistake.
+pub fn merge_undeclared(text: &str, pieces: &[Piece], found: &mut Vec<Diagnostic>) {
+    if pieces.iter().any(|piece| !piece.is_rule && piece.span.of(text).starts_with("state")) {
+        return;
+    }
+    let is_unknown = |error: &Diagnostic| error.code == Code::UnknownState;
+    let mut spans: Vec<Span> = found.iter().filter(|error| is_unknown(error)).map(Diagnostic::span).collect();
+    spans.sort();
+    let (Some(&first), Some(top)) = (spans.first(), pieces.first()) else { return };
+    let mut seen = FxHashSet::default();
+    spans.retain(|span| seen.insert(unquote(span.of(text))));
+    let is_family = |span: &Span| text[span.end..].starts_with('(');
+    let declare =
+        |span: &Span| format!("{}{}", quote(&unquote(span.of(text))), if is_family(span) { "(n: 0..N)" } else { "" });
+    let names: Vec<String> = spans.iter().map(declare).collect();
+    let shown = names[..names.len().min(8)].join(", ") + if names.len() > 8 { ", …" } else { "" };
+    let error = Diagnostic::new(Code::UnknownState, first, "the model declares no states")
+        .label("not declared")
+        .help(format!("add `states {shown}`"));
+    found.retain(|error| !is_unknown(error));
+    found.push(*match spans.iter().any(is_family) {
+        true => error,
+        false => error.fix("Declare the states", Span::at(top.span.start), format!("states {}\n", names.join(", "))),
+    });
 }
 
 pub fn no_match(span: Span, what: &str) -> Box<Diagnostic> {

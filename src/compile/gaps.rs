@@ -54,14 +54,14 @@ impl Gaps {
                 .help(format!("{reason}add a rule `{written} -> …`, or `absorbing {written}` if it is never left"));
             let (end, gap) = (Span::at(text.len()), if text.ends_with('\n') { "" } else { "\n" });
             errors.push(*match self.declarations.get(index) {
-                Some(&span) => error
-                    .also(span, "declared here")
-                    .fix(
-                        format!("Add a row for `{written}`"),
-                        end,
-                        format!("{gap}{written} -> {{ {written}: rest }}\n"),
-                    )
-                    .fix(format!("Make `{written}` absorbing"), end, format!("{gap}absorbing {written}\n")),
+                Some(&span) => {
+                    let mut error = error.also(span, "declared here");
+                    if !model.continuous {
+                        let rule = format!("{gap}{written} -> {{ {written}: rest }}\n");
+                        error = error.fix(format!("Add a row for `{written}`"), end, rule);
+                    }
+                    error.fix(format!("Make `{written}` absorbing"), end, format!("{gap}absorbing {written}\n"))
+                }
                 None => error,
             });
         }

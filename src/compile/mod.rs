@@ -28,7 +28,7 @@ pub(crate) use wording::{Wording, word};
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Source, Span};
 use crate::model::{Cost, Measure, Query, StateSet};
-use crate::syntax::{outline, stray_line_end};
+use crate::syntax::{plus_minus_signs, statements};
 use declarations::{duplicates, no_match};
 use gaps::Gaps;
 use rules::Rules;
@@ -42,8 +42,10 @@ pub(crate) fn analyse(source: &Arc<Source>, options: &Options) -> Program {
 
 /// The same, but once `cancelled` is set it soon gives up, with errors that mean nothing.
 pub(crate) fn analyse_until(source: &Arc<Source>, options: &Options, cancelled: Arc<AtomicBool>) -> Program {
-    let (text, mut found) = (source.text(), Vec::from_iter(stray_line_end(source.text()).map(|error| *error)));
-    let pieces = if found.is_empty() { outline(text) } else { Vec::new() };
+    let text = source.text();
+    let (pieces, mut found) = statements(text);
+    let is_partial = !found.is_empty();
+    found.extend(plus_minus_signs(text, &pieces));
     let (mut scope, mut gaps) = (Scope { cancelled, ..Scope::default() }, Gaps::default());
     let statements = Statements::parse(&pieces, text, &mut scope, &mut gaps, &mut found);
 
@@ -97,6 +99,7 @@ pub(crate) fn analyse_until(source: &Arc<Source>, options: &Options, cancelled: 
         queries.extend(resolver.keep(query));
     }
     found.append(&mut resolver.errors);
+    declarations::merge_undeclared(text, &pieces, &mut found);
     let asked_in_file: Vec<Measure> = queries.iter().map(|query| query.measure.clone()).collect();
     let stops_known = match statements.queries.is_empty() {
         true => model.targets.len() == statements.targets.len(),
@@ -115,7 +118,7 @@ pub(crate) fn analyse_until(source: &Arc<Source>, options: &Options, cancelled: 
         query_spans: statements.queries.iter().map(|query| query.span).collect(),
         diagnostics: Diagnostics(found),
     };
-    program.settle_queries(options, stops_known && !statements.stops_unknown);
+    program.settle_queries(options, stops_known && !statements.stops_unknown && !is_partial);
     if !program.diagnostics.has_errors() {
         let is_asked = |index| {
             asked_in_file

@@ -128,13 +128,17 @@ impl<'a> Resolver<'a> {
                 .label("not declared");
             let candidates = scope.targets.keys().chain(scope.states.families().iter().map(|family| &family.name));
             let written = quote(&name.text);
+            let is_family = self.text[name.span.end..].starts_with('(');
             let error = match nearest(&name.text, candidates.map(String::as_str)) {
                 Some(near) => suggest(error, name.span, near),
+                None if is_family => {
+                    error.help(format!("declare it with its range, as in `states {written}(n: 0..10)`"))
+                }
                 None => error.help(format!("declare it with `states {written}`")),
             };
-            match scope.states_end {
+            match scope.states_end.filter(|_| !is_family) {
                 Some(end) => error.fix(format!("Declare the state `{written}`"), Span::at(end), format!(", {written}")),
-                None => error.fix(format!("Declare the state `{written}`"), Span::at(0), format!("states {written}\n")),
+                None => error,
             }
         })
     }
@@ -179,7 +183,9 @@ fn check_count(family: &Family, pattern: &ast::Pattern) -> Checked<()> {
         pattern.span,
         format!("`{name}` takes {}, not {given}", counted(indices.len(), "argument")),
     );
-    Err(error.help(if indices.is_empty() {
+    Err(error.help(if indices.is_empty() && given == 1 {
+        format!("it is a single state: `{name}`; a probability goes in braces, as in `{{ {name}: 0.5, … }}`")
+    } else if indices.is_empty() {
         format!("it is a single state: `{name}`")
     } else {
         format!("it is declared as `{name}({})`", indices.join(", "))

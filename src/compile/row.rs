@@ -10,7 +10,7 @@ use crate::diagnostic::{Checked, Code, Diagnostic, Span, nearest};
 use crate::model::RowKind;
 use crate::number::Rational;
 use crate::syntax::MAX_DEPTH;
-use crate::syntax::ast::{self, ExprKind, Operator};
+use crate::syntax::ast;
 
 /// Each kind of row, and an example of its parameter if it has one.
 pub const ROW_KINDS: [(&str, Option<&str>); 6] = [
@@ -165,15 +165,7 @@ impl<'a> Resolver<'a> {
         let value = (!is_rest).then(|| self.number(&entry.value));
         let guard = entry.guard.as_ref().map(|guard| self.condition(guard));
         self.bound.truncate(outer);
-        let is_number = |expr: &ast::Expr| matches!(expr.kind, ExprKind::Number { .. });
-        let dash = match &entry.value.kind {
-            ExprKind::Chain(first, rest)
-                if is_number(first) && matches!(&rest[..], [(Operator::Subtract, last)] if is_number(last)) =>
-            {
-                Some([first.span, rest[0].1.span])
-            }
-            _ => None,
-        };
+        let dash = entry.value.as_rising_dash().map(|ends| ends.map(|end| end.span));
         Some(Entry { address: address?, value, loops, guard, value_span: entry.value.span, dash })
     }
 }

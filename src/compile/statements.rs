@@ -6,7 +6,7 @@ use super::gaps::Gaps;
 use super::scope::Scope;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{CostEntry, Declaration, Expr, Family, Name, Query, Set};
-use crate::syntax::{Piece, TokenKind, parse_declaration, tokens};
+use crate::syntax::{KEYWORDS, Piece, TokenKind, mend, parse_declaration, tokens};
 
 #[derive(Default)]
 pub struct Statements<'s> {
@@ -50,7 +50,7 @@ impl<'s> Statements<'s> {
                 Ok(Declaration::Query(query)) => all.queries.push(*query),
                 Err(error) => {
                     errors.push(*error);
-                    all.salvage(text, span, scope, gaps);
+                    all.salvage(span.of(text), scope, gaps);
                 }
             }
         }
@@ -58,25 +58,29 @@ impl<'s> Statements<'s> {
     }
 
     /// Keeps a statement that could not be read from causing errors elsewhere.
-    fn salvage(&mut self, text: &str, span: Span, scope: &mut Scope, gaps: &mut Gaps) {
-        let tokens = tokens(text, span);
-        let keyword = tokens.first().map_or("", |token| token.text);
-        let declared = match keyword {
-            "const" | "target" => tokens.iter().position(|token| token.text == "=").unwrap_or(2),
-            "cost" => 2,
-            "query" | "start" | "absorbing" => 0,
-            _ => tokens.len(),
-        };
-        scope.broken.extend(
-            tokens
-                .iter()
-                .take(declared)
-                .filter(|token| token.kind == TokenKind::Name)
-                .map(|token| token.name().into_owned()),
-        );
+    fn salvage(&mut self, statement: &str, scope: &mut Scope, gaps: &mut Gaps) {
+        // A name in curly quotes, say, shows only once the statement is mended.
+        scope.broken.extend(declared(statement).into_iter().chain(declared(&mend(statement).text)));
+        let keyword = tokens(statement, Span::new(0, statement.len())).first().map_or("", |token| token.text);
         self.stops_unknown |= !matches!(keyword, "const" | "cost" | "start" | "states" | "absorbing" | "/" | "%" | "-");
-        if keyword == "absorbing" {
+        // A statement that is no declaration may be a rule without its arrow.
+        if keyword == "absorbing" || !KEYWORDS.contains(&keyword) && statement.contains('{') {
             gaps.excuse(None);
         }
     }
+}
+
+/// The names that a statement which could not be read may be meant to declare.
+fn declared(statement: &str) -> Vec<String> {
+    let tokens = tokens(statement, Span::new(0, statement.len()));
+    let count = match tokens.first().map_or("", |token| token.text) {
+        "const" | "target" => tokens.iter().position(|token| token.text == "=").unwrap_or(2),
+        "cost" => 2,
+        "query" | "start" | "absorbing" => 0,
+        _ => tokens.len(),
+    };
+    let words = tokens.iter().take(count).filter(|token| token.kind == TokenKind::Name);
+    // An item of a list may be one name that lacks its quotes.
+    let items = statement.strip_prefix("states").into_iter().flat_map(|list| list.split(','));
+    words.map(|token| token.name().into_owned()).chain(items.map(|item| item.trim().into())).collect()
 }

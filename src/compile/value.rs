@@ -73,7 +73,8 @@ impl Value {
         match self {
             Self::Number(number) => Ok(number),
             Self::Interval(..) => {
-                Err(Diagnostic::new(Code::Type, span, format!("{need} needs a number, not the interval {self}")))
+                Err(Diagnostic::new(Code::Type, span, format!("{need} needs a number, not the interval {self}"))
+                    .help("only probabilities, rates and costs can be intervals; give this one value"))
             }
         }
     }

@@ -72,3 +72,10 @@ pub fn word(fault: &Fault, wording: &Wording) -> Box<Diagnostic> {
             .help("round its numbers to decimals"),
     }
 }
+
+/// Says that `first - last` is a subtraction, and offers the interval.
+pub fn offer_interval(error: Box<Diagnostic>, [first, last]: [Span; 2], text: &str) -> Box<Diagnostic> {
+    let interval = format!("[{}, {}]", first.of(text), last.of(text));
+    let error = error.help(format!("this is a subtraction; a range is written `{interval}`"));
+    error.fix("Make it an interval", first.to(last), interval)
+}

@@ -82,6 +82,7 @@ codes! {
     Data "data" Error "A table or log cannot be turned into a model as asked.",
     NoMatch "no_match" Warning "A rule, set or cost entry matches nothing.",
     PinnedInterval "pinned_interval" Warning "The rest of its row pins an interval to a point.",
+    MeantInterval "meant_interval" Warning "A subtraction is written as if it were an interval.",
     Unused "unused" Warning "A constant or cost is never used.",
     UnreachableTarget "unreachable_target" Warning "No start state can reach a target.",
 }

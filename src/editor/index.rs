@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::walk::Walk;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::syntax::{Piece, outline, stray_line_end};
+use crate::syntax::{Piece, statements};
 
 pub struct Index {
     pub statements: Vec<Piece>,
@@ -57,13 +57,10 @@ impl Occurrence {
 
 impl Index {
     pub fn new(text: &str) -> Self {
-        let statements = outline(text);
-        let (mut occurrences, mut errors) = Walk::all(text, &statements);
+        let (statements, mut errors) = statements(text);
+        let mut occurrences = Walk::all(text, &statements, &mut errors);
         occurrences.sort_by_key(|occurrence| occurrence.span);
         link(&mut occurrences, text);
-        if let Some(error) = stray_line_end(text) {
-            errors = vec![*error];
-        }
         Self { statements, occurrences, errors }
     }
 

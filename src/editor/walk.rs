@@ -19,9 +19,9 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// The names of all statements, in no order, and the errors of those that cannot be read.
-    pub fn all(text: &str, pieces: &[Piece]) -> (Vec<Occurrence>, Vec<Diagnostic>) {
-        let (mut walk, mut errors) = (Self::default(), Vec::new());
+    /// The names of all statements, in no order. Those that cannot be read add to `errors`.
+    pub fn all(text: &str, pieces: &[Piece], errors: &mut Vec<Diagnostic>) -> Vec<Occurrence> {
+        let mut walk = Self::default();
         let (rules, declarations): (Vec<Piece>, Vec<Piece>) = pieces.iter().partition(|piece| piece.is_rule);
         let parsed: Vec<_> = declarations.iter().map(|piece| parse_declaration(text, piece.span)).collect();
         for declaration in &parsed {
@@ -44,7 +44,7 @@ impl Walk {
         for piece in &rules {
             read(piece, &mut |walk| parse_rule(text, piece.span).map(|rule| walk.rule(&rule)));
         }
-        (walk.found, errors)
+        walk.found
     }
 
     fn note(&mut self, name: &Name, role: Role, definition: Option<Span>) {

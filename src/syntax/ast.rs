@@ -168,6 +168,18 @@ impl<'s> Expr<'s> {
         }
     }
 
+    /// The two numbers of a subtraction that reads like a range, as `0.1 - 0.2` does.
+    pub fn as_rising_dash(&self) -> Option<[&Self; 2]> {
+        let ExprKind::Chain(first, rest) = &self.kind else { return None };
+        let [(Operator::Subtract, last)] = &rest[..] else { return None };
+        match (&first.kind, &last.kind) {
+            (ExprKind::Number { value: low, .. }, ExprKind::Number { value: high, .. }) if low < high => {
+                Some([first, last])
+            }
+            _ => None,
+        }
+    }
+
     /// Calls `visit` on every name and call in the expression.
     pub fn for_each_reference<'a>(&'a self, visit: &mut impl FnMut(&'a Pattern<'s>)) {
         match &self.kind {

@@ -1,15 +1,62 @@
 //! Words a parse failure for a modeller.
 
+use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::expression::{MAX_DEPTH, too_deep};
 use super::hints::{Failure, hint};
-use super::parser::Rule;
+use super::outline::outline;
+use super::parser::{Grammar, Rule};
 use super::token::{Token, TokenKind, tokens};
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// The diagnostic for the statement at `span`, which the rule `tried` failed to parse.
 pub(super) fn explain(error: &Error<Rule>, tried: Rule, text: &str, span: Span) -> Box<Diagnostic> {
+    let first = diagnose(error, tried, text, span);
+    let is_statement = matches!(tried, Rule::declaration | Rule::whole_rule);
+    match (is_statement && first.fixes.len() == 1).then(|| mend(span.of(text))) {
+        Some(Mended { text: whole, slips: 2.., is_valid: true }) => {
+            let advice = first.help.clone().unwrap_or_default();
+            let help = match whole.contains('\n') || whole.len() > 200 {
+                true => format!("{advice}; the statement has further slips"),
+                false => format!("{advice}; with its other slips mended too, the statement is `{whole}`"),
+            };
+            let mut error = first.help(help).fix("Mend the whole statement", span, whole);
+            error.fixes.reverse();
+            error
+        }
+        _ => first,
+    }
+}
+
+/// A statement after each slip that has just one fix has been mended.
+pub struct Mended {
+    pub text: String,
+    slips: usize,
+    is_valid: bool,
+}
+
+/// Parsing stops at the first slip, but a habit shows in every entry. Each round parses again,
+/// hence the limits.
+pub fn mend(statement: &str) -> Mended {
+    const LONGEST: usize = 1000;
+    const MOST_SLIPS: usize = 16;
+    let mut mended = Mended { text: statement.into(), slips: 0, is_valid: false };
+    while mended.slips < MOST_SLIPS && statement.len() <= LONGEST {
+        let text = &mended.text;
+        let error = outline(text).into_iter().find_map(|piece| {
+            let rule = if piece.is_rule { Rule::whole_rule } else { Rule::declaration };
+            Some(diagnose(&Grammar::parse(rule, piece.span.of(text)).err()?, rule, text, piece.span))
+        });
+        mended.is_valid = error.is_none();
+        let Some([fix]) = error.as_ref().map(|error| &error.fixes[..]) else { break };
+        mended.text.replace_range(fix.span.start..fix.span.end, &fix.replacement);
+        mended.slips += 1;
+    }
+    mended
+}
+
+fn diagnose(error: &Error<Rule>, tried: Rule, text: &str, span: Span) -> Box<Diagnostic> {
     let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
     let ErrorVariant::ParsingError { positives: expected, .. } = &error.variant else {
         // pest stopped before it ran out of stack.
@@ -18,17 +65,9 @@ pub(super) fn explain(error: &Error<Rule>, tried: Rule, text: &str, span: Span) 
     let mut tokens = tokens(text, span);
     tokens.retain(|token| token.kind != TokenKind::Comment);
     let at = tokens.partition_point(|token| token.span.end <= span.start + offset);
-    let failure = Failure { text, span, tokens: &tokens, at, expected, is_declaration: tried == Rule::declaration };
+    let (is_declaration, is_query) = (tried == Rule::declaration, tried == Rule::whole_query);
+    let failure = Failure { text, span, tokens: &tokens, at, expected, is_declaration, is_query };
     hint(&failure).or_else(|| unclosed(&tokens, at)).unwrap_or_else(|| unexpected(&failure))
-}
-
-/// The error for a carriage return that ends a line on its own. It would not end a comment, so
-/// reading on could silently lose statements.
-pub fn stray_line_end(text: &str) -> Option<Box<Diagnostic>> {
-    let is_stray = |&at: &usize| !matches!(text.as_bytes().get(at + 1), None | Some(b'\n' | b'\r'));
-    let at = memchr::memchr_iter(b'\r', text.as_bytes()).find(is_stray)?;
-    let error = Diagnostic::new(Code::Syntax, Span::at(at), "this line ends in a carriage return (CR) alone");
-    Some(error.help("save the file again with the line ends of Unix (LF) or Windows (CRLF)"))
 }
 
 /// A bracket that is still open where reading stopped, if no closer for it follows.

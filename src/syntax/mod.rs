@@ -5,6 +5,7 @@
 
 pub(crate) mod ast;
 mod expression;
+mod file;
 mod hints;
 mod literal;
 mod mistake;
@@ -13,8 +14,9 @@ mod parser;
 mod token;
 
 pub(crate) use expression::MAX_DEPTH;
+pub(crate) use file::{plus_minus_signs, statements};
 pub(crate) use literal::{LiteralRule, LiteralState};
-pub(crate) use mistake::stray_line_end;
+pub(crate) use mistake::mend;
 pub(crate) use outline::{KEYWORDS, Piece, outline};
 pub(crate) use parser::{parse_declaration, parse_expression, parse_query, parse_rule, parse_rule_head, parse_set};
 pub(crate) use token::{Token, TokenKind, quote, tokens, unquote};

@@ -44,6 +44,11 @@ fn arrows_rows_and_comments_line_up() {
 }
 
 #[test]
+fn a_rule_on_several_lines_is_not_lined_up() {
+    becomes("a->{\nb:1}\nlonger->a\nb->a", "a -> {\n  b: 1,\n}\nlonger -> a\nb      -> a\n");
+}
+
+#[test]
 fn long_statements_are_broken() {
     let names: Vec<String> = (0..12).map(|n| format!("state_{n:02}")).collect();
     let expected = format!("states {},\n  {}\n", names[..9].join(", "), names[9..].join(", "));
@@ -69,12 +74,17 @@ fn comments_stay_wherever_they_are() {
 }
 
 #[test]
-fn a_layout_that_would_read_as_other_statements_is_not_used() {
-    let text = "start -> { a: 1, b: # why\n cost * 2 }\n";
-    invariants::check(text.as_bytes());
+fn a_long_constraint_breaks_where_the_statement_goes_on() {
     let chain = format!("a -> {{ b: 1 }} where{}\n", " p(b) <= 1 and".repeat(20) + " p(b) >= 0");
     assert!(format(&chain).lines().all(|line| line.len() <= 100));
     invariants::check(chain.as_bytes());
+}
+
+#[test]
+fn a_layout_that_would_read_as_other_statements_is_not_used() {
+    // A line `2) -> {` would start a new rule.
+    let text = format!("a(1, # x\n2) -> {{ {}: 1 }}\n", "b".repeat(100));
+    becomes(&text, &text);
 }
 
 #[test]

@@ -10,4 +10,7 @@ mod lsp_hover;
 mod lsp_names;
 mod lsp_session;
 mod mutation;
+mod newcomers;
+mod reference;
+mod resaved;
 mod support;

@@ -53,3 +53,18 @@ pub fn models(folder: &str) -> Vec<PathBuf> {
 pub fn read(file: &Path) -> String {
     std::fs::read_to_string(file).unwrap()
 }
+
+/// Expects `file` to hold `actual`. With `IMCC_BLESS` set, writes it there.
+#[track_caller]
+pub fn snapshot(file: &Path, actual: &str) {
+    if std::env::var_os("IMCC_BLESS").is_some() {
+        std::fs::write(file, actual).unwrap();
+    }
+    let stored = std::fs::read_to_string(file).unwrap_or_default().replace("\r\n", "\n");
+    let change = stored.lines().zip(actual.lines()).find(|(stored, actual)| stored != actual);
+    assert!(
+        stored == actual,
+        "{} is stale, first at {change:#?}; `IMCC_BLESS=1 cargo test --test editor` renews it",
+        file.display()
+    );
+}

@@ -28,16 +28,19 @@ impl Line<'_> {
 pub fn lay_out<'s>(words: &[Word<'s>], is_rule: bool, arrow: usize) -> Vec<Line<'s>> {
     let mut page = Page { lines: Vec::new(), line: Line::default(), column: 0, waiting: Vec::new() };
     match arrow_at(words).filter(|_| is_rule) {
-        Some(at) => page.rule(&words[..at], &words[at..], arrow),
+        Some(at) => page.rule(&words[..at], &words[at..], head_width(words, arrow).map_or(0, |_| arrow)),
         None => page.with_braces(words, 0),
     }
     page.lines.push(page.line);
     page.lines
 }
 
-/// The width of what stands before a rule's arrow.
-pub fn head_width(words: &[Word]) -> Option<usize> {
-    arrow_at(words).map(|at| width(&words[..at]))
+/// The width of what stands before a rule's arrow, if its first row fits on the line behind a head
+/// that is padded to `arrow`.
+pub fn head_width(words: &[Word], arrow: usize) -> Option<usize> {
+    let (head, rows) = words.split_at(arrow_at(words)?);
+    let first = rows.split(|word| word.is("|") || word.is("where")).next()?;
+    (!has_open_braces(first) && width(head).max(arrow) + width(first) <= WIDTH).then(|| width(head))
 }
 
 fn arrow_at(words: &[Word]) -> Option<usize> {

@@ -34,7 +34,7 @@ pub fn format(source: &Arc<Source>) -> Result<String, Diagnostics> {
         |a: &Piece, b: &Piece| a.is_rule && b.is_rule && !has_blank_line(&text[a.span.end..b.span.start]);
     for run in index.statements.chunk_by(are_adjacent) {
         let statements: Vec<Vec<Word>> = run.iter().map(|piece| words(text, piece.span, &index)).collect();
-        let heads = statements.iter().filter_map(|words| layout::head_width(words));
+        let heads = statements.iter().filter_map(|words| layout::head_width(words, 0));
         let arrow = heads.filter(|&width| width <= WIDEST_HEAD && run.len() <= LONGEST_RUN).max().unwrap_or(0);
         for (piece, words) in run.iter().zip(&statements) {
             push_gap(text, Span::new(end, piece.span.start), &mut lines);

@@ -37,7 +37,13 @@ pub fn words<'s>(text: &'s str, span: Span, index: &Index) -> Vec<Word<'s>> {
     let (mut words, mut depth, mut end) = (Vec::<Word>::new(), 0usize, span.start);
     for token in tokens(text, span) {
         let starts_line = text[end..token.span.start].contains('\n');
+        // `+-` draws a warning, which a space between its signs would hide.
+        let is_margin = token.text == "-" && text[..token.span.start].ends_with('+') && end == token.span.start;
         end = token.span.end;
+        if let Some(plus) = words.last_mut().filter(|_| is_margin) {
+            plus.text = "+-".into();
+            continue;
+        }
         if token.kind == TokenKind::Comment {
             let comment = Comment { text: token.text.trim_end(), starts_line };
             words.last_mut().into_iter().zip([comment]).for_each(|(word, comment)| word.comments.push(comment));

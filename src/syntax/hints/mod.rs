@@ -1,5 +1,7 @@
 //! Recognises the slips that people make, from habit with other languages or by pasting.
 
+mod shapes;
+
 use super::outline::KEYWORDS;
 use super::parser::Rule;
 use super::token::{Token, TokenKind};
@@ -14,14 +16,28 @@ pub(super) struct Failure<'a> {
     pub at: usize,
     pub expected: &'a [Rule],
     pub is_declaration: bool,
+    /// Whether the text is a query on its own, without the word `query`.
+    pub is_query: bool,
 }
 
 type Hint = Option<Box<Diagnostic>>;
 
 /// A diagnostic that names the likely intent, if the failure is a known slip.
 pub(super) fn hint(failure: &Failure) -> Hint {
-    let slips =
-        [comment, pasted_character, statement_start, foreign_operator, number_or_interval, separator, bare_name];
+    let slips = [
+        invisible,
+        comment,
+        pasted_character,
+        statement_start,
+        foreign_operator,
+        number_or_interval,
+        shapes::brackets,
+        shapes::bare_row,
+        shapes::query_wording,
+        separator,
+        bare_name,
+        shapes::stray,
+    ];
     slips.iter().find_map(|slip| slip(failure))
 }
 
@@ -78,6 +94,14 @@ fn replace(span: Span, message: impl Into<String>, replacement: &str) -> Hint {
     Some(Diagnostic::new(Code::Syntax, span, message).help(advice).fix(title, span, replacement))
 }
 
+fn invisible(failure: &Failure) -> Hint {
+    let is_invisible = |c: &char| {
+        c.is_control() || matches!(c, '\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}')
+    };
+    let character = failure.word(0).chars().next().filter(is_invisible)?;
+    replace(failure.over(0, 0), format!("there is an invisible character here, U+{:04X}", character as u32), "")
+}
+
 fn comment(failure: &Failure) -> Hint {
     if let Some(span) = failure.around("//") {
         let error = replace(span, "`//` does not start a comment", "#")?;
@@ -88,7 +112,11 @@ fn comment(failure: &Failure) -> Hint {
         .into_iter()
         .find(at_start)
         .map(|marker| Span::new(failure.span.start, failure.span.start + marker.len()));
-    let span = failure.around("/*").or(marker)?;
+    if let Some(span) = failure.around("/*") {
+        let error = Diagnostic::new(Code::Syntax, span, "`/*` does not start a comment");
+        return Some(error.help("a comment starts with `#`, and runs to the end of its line"));
+    }
+    let span = marker?;
     Some(
         replace(span, format!("`{}` does not start a comment", span.of(failure.text)), "#")?
             .help("start each comment line with `#`"),
@@ -114,13 +142,15 @@ fn pasted_character(failure: &Failure) -> Hint {
     };
     // A pasted arrow makes a rule look like a declaration, which fails at its first word.
     let anywhere = failure.tokens.iter().find(|token| lookalike(token.text) == Some("->"));
-    let token = anywhere.or(failure.token(0))?;
+    let in_exponent =
+        failure.token(1).filter(|sign| matches!(failure.word(0), "e" | "E") && lookalike(sign.text).is_some());
+    let token = anywhere.or(in_exponent).or(failure.token(0))?;
     if matches!(token.text, "“" | "”" | "„" | "‘" | "’" | "'" | "«" | "`") {
         let closes = |other: &&Token| matches!(other.text, "“" | "”" | "‘" | "’" | "'" | "»" | "`");
         let closer = failure.tokens[failure.at + 1..]
             .iter()
             .find(closes)
-            .filter(|_| token.text != "'" || !failure.touches(0))?;
+            .filter(|_| token.text != "'" || !failure.touches(0) || !failure.is(-1, TokenKind::Name))?;
         let name = &failure.text[token.span.end..closer.span.start];
         return replace(
             token.span.to(closer.span),
@@ -235,10 +265,10 @@ fn foreign_operator(failure: &Failure) -> Hint {
         );
     }
     for (foreign, own) in [
+        ("-->", "->"),
         ("&&", "and"),
         ("||", "or"),
         ("**", "^"),
-        ("+-", "±"),
         ("=>", ">="),
         ("=<", "<="),
         ("<>", "!="),
@@ -246,7 +276,10 @@ fn foreign_operator(failure: &Failure) -> Hint {
         ("...", ".."),
     ] {
         if let Some(span) = failure.around(foreign) {
-            return replace(span, format!("`{foreign}` is no operator here"), own);
+            // A word needs the spaces that a sign can do without.
+            let is_tight = own.starts_with(char::is_alphabetic) && !failure.text[..span.start].ends_with(' ');
+            let own = if is_tight { format!(" {own} ") } else { own.into() };
+            return replace(span, format!("`{foreign}` is no operator here"), &own);
         }
     }
     let here = failure.over(0, 0);
@@ -263,6 +296,7 @@ fn foreign_operator(failure: &Failure) -> Hint {
         "%" if after_value && !matches!(failure.word(1), "," | "}" | "") => {
             replace(here, "`%` only follows a number, and makes it a percentage", "mod")
         }
+        "%" if failure.word(-1) == "]" && failure.word(-5) == "[" => None,
         "%" if after_value => Some(
             Diagnostic::new(Code::Syntax, here, "`%` only follows a number")
                 .help("write it on each number, as in `[10%, 20%]`"),
@@ -276,7 +310,8 @@ fn foreign_operator(failure: &Failure) -> Hint {
         "=" if failure.expects(Rule::colon)
             && !failure.tokens[..failure.at].iter().rev().take(2).any(|token| token.text == "if") =>
         {
-            replace(Span::new(failure.over(-1, -1).end, here.end), "a name and its value are joined by `:`", ":")
+            let colon = if failure.touches(1) { ": " } else { ":" };
+            replace(Span::new(failure.over(-1, -1).end, here.end), "a name and its value are joined by `:`", colon)
         }
         "=" if after_value => replace(here, "`=` does not compare", "=="),
         ":" | "==" if failure.expects(Rule::equals) => {
@@ -296,19 +331,6 @@ fn foreign_operator(failure: &Failure) -> Hint {
 
 fn number_or_interval(failure: &Failure) -> Hint {
     let number = |offset| failure.is(offset, TokenKind::Number);
-    if failure.word(0) == ","
-        && failure.word(-2) == "("
-        && number(-1)
-        && number(1)
-        && failure.word(2) == ")"
-        && !failure.touches(1)
-    {
-        return replace(
-            failure.over(-2, 2),
-            "an interval is written in square brackets",
-            &format!("[{}, {}]", failure.word(-1), failure.word(1)),
-        );
-    }
     // Reading stops at the comma, at the digits after it, or at the next number of an interval.
     let whole = |offset| number(offset) && failure.word(offset).bytes().all(|c| c.is_ascii_digit());
     let splits = |&comma: &isize| {
@@ -335,12 +357,9 @@ fn number_or_interval(failure: &Failure) -> Hint {
     }
     let here = failure.over(0, 0);
     match failure.word(0) {
-        "," if failure.expects(Rule::close_paren) && !failure.expects(Rule::comma) => Some(
-            Diagnostic::new(Code::Syntax, here, "round brackets hold one value")
-                .help("write an interval in square brackets: `[0.1, 0.2]`"),
-        ),
         ".." | "to" if failure.word(-2) == "[" => {
-            replace(here, "the ends of an interval are separated by a comma", ", ")
+            let gap = Span::new(failure.over(-1, -1).end, failure.over(1, 1).start);
+            replace(gap, "the ends of an interval are separated by a comma", ", ")
         }
         ".." | "to" if number(-1) && number(1) && !failure.expects(Rule::dots) => {
             range_as_interval(failure, "an interval is written in square brackets")
@@ -357,14 +376,6 @@ fn number_or_interval(failure: &Failure) -> Hint {
 fn separator(failure: &Failure) -> Hint {
     let after_previous = Span::at(failure.over(-1, -1).end);
     let (name, number) = (failure.is(0, TokenKind::Name), failure.is(0, TokenKind::Number));
-    if failure.word(-1) == "->" && (number || failure.word(0) == "[")
-        || failure.word(-2) == "->" && failure.word(0) == ":" && !failure.is_declaration
-    {
-        let help = "list the states in braces, each before its probability: `{ worn: 0.1, good: rest }`";
-        return Some(
-            Diagnostic::new(Code::Syntax, failure.over(0, 0), "a row is a state, or entries in braces").help(help),
-        );
-    }
     if number
         && failure.word(1) == ":"
         && failure.is(2, TokenKind::Name)
@@ -389,16 +400,20 @@ fn separator(failure: &Failure) -> Hint {
     let in_list = failure.expects(Rule::comma) && !failure.expects(Rule::colon);
     let starts_item = failure.expects(Rule::close_bracket)
         || failure.word(-2) == "["
-        || name && matches!(failure.word(1), ":" | "(" | "," | "");
-    if in_list && (name || number) && starts_item && failure.tokens[0].text != "query" {
+        || name && (matches!(failure.word(1), ":" | "(" | "," | "") || failure.tokens[0].text == "states");
+    if in_list && (name || number) && starts_item && failure.tokens[0].text != "query" && !failure.is_query {
         let error = replace(after_previous, format!("`,` is missing before `{}`", failure.word(0)), ",")?;
-        return Some(match failure.is(-1, TokenKind::Name) && !failure.expects(Rule::operator) {
-            true => error.help(format!(
-                "add `,`; or, if it is one name, quote it: `\"{} {}\"`",
-                failure.word(-1),
-                failure.word(0)
-            )),
-            false => error,
+        let quoted = format!("\"{} {}\"", failure.word(-1), failure.word(0));
+        if !failure.is(-1, TokenKind::Name) || failure.expects(Rule::operator) || quoted.matches('"').count() > 2 {
+            return Some(error);
+        }
+        let error = error.help(format!("add `,`; or, if it is one name, quote it: `{quoted}`"));
+        // Whoever writes no commas at all has not forgotten quotes.
+        let has_commas = failure.tokens.iter().any(|token| token.text == ",");
+        return Some(if has_commas {
+            error.fix(format!("Write `{quoted}`"), failure.over(-1, 0), quoted)
+        } else {
+            error
         });
     }
     (failure.word(-1) == "," && failure.token(0).is_none() && failure.expects(Rule::family))
