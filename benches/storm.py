@@ -9,16 +9,15 @@ import stormpy
 
 
 def environment(setting: str) -> Any:
-    chosen = stormpy.Environment()
-    solver = chosen.solver_environment
+    """`default`, `sound`, `policy-iteration`, or the name of a sound method for both kinds of equation."""
+    kinds = stormpy.environments
+    chosen = stormpy.Environment() if setting in ("default", "policy-iteration") else kinds.sound()
     if setting == "policy-iteration":
-        solver.minmax_solver_environment.method = stormpy.MinMaxMethod.policy_iteration
-    elif setting != "default":
-        solver.set_force_sound()
-        if setting != "sound":
-            solver.minmax_solver_environment.method = getattr(stormpy.MinMaxMethod, setting)
-            solver.set_linear_equation_solver_type(stormpy.EquationSolverType.native)
-            solver.native_solver_environment.method = getattr(stormpy.NativeLinearEquationSolverMethod, setting)
+        chosen.solver().min_max().method = kinds.MinMaxMethod.POLICY_ITERATION
+    elif setting not in ("default", "sound"):
+        chosen.solver().min_max().method = getattr(kinds.MinMaxMethod, setting)
+        chosen.solver().set_linear_equation_solver_type(kinds.EquationSolverType.NATIVE)
+        chosen.solver().native().method = getattr(kinds.NativeLinearEquationSolverMethod, setting)
     return chosen
 
 
@@ -42,7 +41,7 @@ def main(path: str, setting: str, *properties: str) -> None:
             {
                 "load": loaded - started,
                 "solve": solved - loaded,
-                "values": [list(result.get_values()) for result in results],
+                "values": [[float(result.get_value(state)) for state in range(model.nr_states)] for result in results],
             }
         )
     )

@@ -23,10 +23,12 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+mod builder;
 mod check;
 mod compile;
 mod diagnostic;
 pub mod editor;
+mod explain;
 pub mod formats;
 mod graph;
 pub mod import;
@@ -36,12 +38,14 @@ mod number;
 mod solve;
 mod syntax;
 
+pub use builder::{Builder, Estimate};
 pub use check::lint;
 pub use compile::{Options, Program};
 pub use diagnostic::{
     Code, Diagnostic, Diagnostics, Fix, Label, Position, Severity, Source, Span, Style, counted, printable,
 };
+pub use explain::{Explanation, PolicyRule, Share, Trap, Width, explain};
 pub use graph::Reachability;
-pub use model::{Bound, Model, Names, Query};
+pub use model::{Bound, Model, Names, Query, RowView};
 pub use number::{Rational, Wide};
 pub use solve::{Answer, Method, Monitor, Settings, Side, Stop, solve};

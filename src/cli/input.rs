@@ -31,6 +31,13 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
     Ok((name.trim().trim_matches('"').into(), value.trim().into()))
 }
 
+/// A path that ends in one of the `extensions`.
+pub fn with_extension(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    let is_known = path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    if is_known { Ok(path) } else { Err(format!("the name must end in .{}", extensions.join(" or ."))) }
+}
+
 impl Input {
     /// Reads the model, with some `more` constants set.
     pub fn load(&self, more: &[(String, String)]) -> Result<Program, Diagnostics> {

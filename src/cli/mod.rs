@@ -2,12 +2,15 @@
 
 mod check;
 mod csv;
+mod explain;
 mod export;
 mod fmt;
+mod graph;
 mod import;
 mod input;
 mod json;
 mod lsp;
+mod plot;
 mod progress;
 mod solve;
 mod sweep;
@@ -27,7 +30,9 @@ use imcc::{Code, Diagnostic, Diagnostics};
 enum Command {
     Solve(solve::Arguments),
     Check(check::Arguments),
+    Explain(explain::Arguments),
     Fmt(fmt::Arguments),
+    Graph(graph::Arguments),
     Import(import::Arguments),
     Export(export::Arguments),
     Lsp(lsp::Arguments),
@@ -105,7 +110,9 @@ fn execute(command: Command) -> Outcome {
     let outcome = match command {
         Command::Solve(arguments) => arguments.run(out),
         Command::Check(arguments) => arguments.run(out),
+        Command::Explain(arguments) => arguments.run(out),
         Command::Fmt(arguments) => arguments.run(out),
+        Command::Graph(arguments) => arguments.run(out),
         Command::Import(arguments) => arguments.run(out),
         Command::Export(arguments) => arguments.run(out),
         Command::Lsp(arguments) => arguments.run(out),

@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Solve for each value: NAME=A..B, NAME=A..B:STEP or NAME=X,Y,Z; may be repeated
     #[arg(long = "sweep", value_name = "NAME=VALUES")]
     sweeps: Vec<Sweep>,
+    /// Draw the results too
+    #[arg(long, value_name = "FILE.svg", value_parser = |text: &str| super::input::with_extension(text, &["svg"]))]
+    plot: Option<std::path::PathBuf>,
     /// How to print the results
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
@@ -139,6 +142,7 @@ impl Arguments {
         });
         let runs: Vec<Run> = noted.collect::<Result<_, _>>()?;
         terminal::report(&runs[0].warnings);
+        self.plot.iter().try_for_each(|path| imcc::formats::save(path, super::plot::draw(&runs).as_bytes()))?;
         match self.format {
             Format::Table => super::table::write(&runs, self.effort.precision, self.effort.is_explicit(), out)?,
             Format::Json => super::json::write(&runs, out)?,

@@ -120,7 +120,8 @@ fn scale_small(entries: &[Entry], radius: &Rational, scaled: &mut Vec<i128>) -> 
     numbers(entries, radius).try_for_each(|number| {
         let (num, den, exp) = number.small()?;
         let num = if common == 1 { num as i128 } else { num as i128 * (common / den as u64) as i128 };
-        let whole = if exp == places { num } else { num.checked_mul(power_of_ten(places - exp)?)? };
+        let power = power_of_ten(places - exp)?;
+        let whole = if common == 1 && places <= 18 { num * power } else { num.checked_mul(power)? };
         (whole <= most).then(|| scaled.push(whole))
     })
 }

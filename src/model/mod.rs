@@ -10,6 +10,7 @@ mod query;
 mod shape;
 mod states;
 mod vertices;
+mod view;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -27,6 +28,7 @@ pub use query::{Bound, Query};
 pub(crate) use shape::{Fit, Kind, Shape, Shapes};
 pub use states::Names;
 pub(crate) use states::{Family, Level, States, spell, unrank};
+pub use view::RowView;
 
 use crate::number::Rational;
 
@@ -87,9 +89,13 @@ impl Model {
         Names(self.states.clone())
     }
 
-    /// The names of the targets, in order.
-    pub fn target_names(&self) -> impl Iterator<Item = &str> {
-        self.targets.iter().map(|(name, _)| name.as_str())
+    pub(crate) fn target_names(&self) -> impl Iterator<Item = &str> {
+        self.targets().map(|(name, _)| name)
+    }
+
+    /// Each target's name and states, in order.
+    pub fn targets(&self) -> impl Iterator<Item = (&str, &[u32])> {
+        self.targets.iter().map(|(name, states)| (name.as_str(), &states[..]))
     }
 
     /// Whether some state has several actions.

@@ -79,6 +79,11 @@ impl Query {
         self.measure == Measure::Probability
     }
 
+    /// Whether one fixed chain attains each bound, which is so unless steps are counted.
+    pub fn is_stationary(&self) -> bool {
+        self.horizons.is_none() && !matches!(self.measure, Measure::Quantile(_))
+    }
+
     /// Whether it asks for several horizons.
     pub fn is_curve(&self) -> bool {
         self.horizons.as_ref().is_some_and(|(horizons, _)| horizons.start() < horizons.end())

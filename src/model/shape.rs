@@ -70,7 +70,18 @@ impl<S: Scalar> Shapes<S> {
     /// The shape `id`, which has `length` entries.
     #[inline(always)]
     pub fn get(&self, id: u32, length: usize) -> Shape<'_, S> {
-        let Header { offset, kind, fit, detail } = self.headers[id as usize];
+        self.get_as(self.kind(id), id, length)
+    }
+
+    #[inline(always)]
+    pub fn kind(&self, id: u32) -> Kind {
+        self.headers[id as usize].kind
+    }
+
+    /// The same for a caller who knows the kind, so that the compiler does.
+    #[inline(always)]
+    pub fn get_as(&self, kind: Kind, id: u32, length: usize) -> Shape<'_, S> {
+        let Header { offset, fit, detail, .. } = self.headers[id as usize];
         let widths = match kind {
             Kind::Box => length,
             Kind::Ball => 1,

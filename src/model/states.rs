@@ -129,6 +129,17 @@ impl Names {
         self.0.len()
     }
 
+    /// The name of a state's family, and the names of its indices.
+    pub fn family(&self, state: u32) -> (&str, Vec<&str>) {
+        let family = self.0.family_of(state);
+        (&family.name, family.indices.iter().map(|(index, _)| index.as_str()).collect())
+    }
+
+    /// The values of a state's indices.
+    pub fn indices(&self, state: u32) -> Vec<i64> {
+        self.0.family_of(state).values(state).to_vec()
+    }
+
     /// A state as the language writes it, without quotes.
     pub fn of(&self, state: u32) -> String {
         self.0.name(state)

@@ -269,7 +269,20 @@ impl Rational {
     /// Both numerators over one small denominator `den * 10^exp`.
     #[inline]
     fn align(&self, other: &Self) -> Option<(i128, i128, u64, u32)> {
-        let ((a, a_den, a_exp), (b, b_den, b_exp)) = (self.small()?, other.small()?);
+        match (self.small()?, other.small()?) {
+            ((a, 1, a_exp @ ..=18), (b, 1, b_exp @ ..=18)) => {
+                let exp = a_exp.max(b_exp);
+                let raise = |num: i64, own: u8| num as i128 * (POWERS_OF_TEN[(exp - own) as usize] as i64) as i128;
+                Some((raise(a, a_exp), raise(b, b_exp), 1, exp.into()))
+            }
+            (a, b) => Self::align_fractions(a, b),
+        }
+    }
+
+    fn align_fractions(
+        (a, a_den, a_exp): (i64, u32, u8),
+        (b, b_den, b_exp): (i64, u32, u8),
+    ) -> Option<(i128, i128, u64, u32)> {
         let (mut a, mut b, mut den) = (a as i128, b as i128, a_den as u64);
         if a_den != b_den {
             let common = a_den.gcd(b_den);

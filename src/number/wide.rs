@@ -139,6 +139,12 @@ impl From<f64> for Wide {
     }
 }
 
+impl From<&Rational> for Wide {
+    fn from(value: &Rational) -> Self {
+        value.to_wide()
+    }
+}
+
 impl PartialOrd for Wide {
     #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {

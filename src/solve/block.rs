@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::kernel::{self, dot, optimise};
 use super::store::Store;
 use crate::graph::{Objective, Status};
 use crate::model::{Aim, Fit, Kind, Measure, Shape, Shapes, split_choices};
@@ -304,6 +303,17 @@ impl<'a, S: Scalar> Block<'a, S> {
     }
 
     #[inline(always)]
+    pub fn shapes(&self, row: usize) -> (&Shapes<S>, u32) {
+        let row = self.rows[row];
+        (self.shared.filter(|_| !row.is_own).unwrap_or(&self.own), row.shape)
+    }
+
+    #[inline(always)]
+    pub fn ends_choice(&self, row: usize) -> bool {
+        self.rows[row + 1].opens_choice
+    }
+
+    #[inline(always)]
     pub fn row_cost(&self, row: usize) -> &S {
         self.row_costs.get(row).unwrap_or(&self.step_cost)
     }
@@ -313,95 +323,5 @@ impl<'a, S: Scalar> Block<'a, S> {
     pub fn is_costly(&self, row: usize, at: usize) -> bool {
         self.row_cost(row).is_above_zero()
             || self.entry_costs.get(self.rows[row].start as usize + at).is_some_and(S::is_above_zero)
-    }
-
-    /// The best of `measure` over the state's actions and their rows.
-    #[inline(always)]
-    pub fn best(&self, state: usize, mut measure: impl FnMut(usize) -> S) -> S {
-        let better = |aim: Aim, old: Option<S>, new: S| match old {
-            Some(old) if !aim.prefers(&new, &old) => old,
-            _ => new,
-        };
-        let (mut overall, mut of_choice) = (None, None);
-        for row in self.rows(state) {
-            let value = better(self.objective.nature, of_choice.take(), measure(row));
-            if self.rows[row + 1].opens_choice {
-                overall = Some(better(self.objective.controller, overall, value));
-            } else {
-                of_choice = Some(value);
-            }
-        }
-        overall.unwrap_or_else(S::zero)
-    }
-
-    /// One step from `values`, without differences: every term is positive, so the relative error
-    /// is that of a sum. `doubt` is raised to what rounded rows add to it.
-    #[inline(always)]
-    pub fn step(&self, state: usize, values: &[S], scratch: &mut Scratch<S>, doubt: &mut f64) -> S {
-        self.best(
-            state,
-            #[inline(always)]
-            |row| {
-                let (shape, columns, aim) = (self.shape(row), self.columns(row), self.objective.nature);
-                let keys = &mut scratch.keys[..columns.len()];
-                keys.iter_mut().zip(columns).for_each(|(key, &column)| *key = values[column as usize].clone());
-                self.adjust(keys, self.entry_costs.get(self.entries(row)));
-                let weights = optimise(&shape, keys, aim, &mut scratch.weights, self.bits);
-                let sum = dot(weights, keys);
-                if shape.fit != Fit::Exact {
-                    let enough = kernel::rounding::<S>(64 * keys.len(), self.bits).times(&sum);
-                    let (extra, whole) = (
-                        kernel::doubt(&shape, keys, aim, &enough, self.bits),
-                        sum.plus(&shape.scale.times(self.row_cost(row))),
-                    );
-                    if extra.is_above_zero() {
-                        *doubt = doubt.max(if whole > extra {
-                            extra.over(&whole.minus(&extra)).approx()
-                        } else {
-                            f64::INFINITY
-                        });
-                    }
-                }
-                match self.objective.model.continuous {
-                    true => sum
-                        .plus(&shape.scale.times(self.row_cost(row)))
-                        .over(&weights.iter().fold(S::zero(), |total, weight| total.plus(weight))),
-                    false => sum.over(shape.scale).plus(self.row_cost(row)),
-                }
-            },
-        )
-    }
-
-    /// Discounts the keys and adds the entries' costs.
-    #[inline(always)]
-    pub fn adjust(&self, keys: &mut [S], costs: Option<&[S]>) {
-        if let Some((factor, _)) = &self.discount {
-            keys.iter_mut().for_each(|key| *key = key.times(factor));
-        }
-        if let Some(costs) = costs {
-            keys.iter_mut().zip(costs).for_each(|(key, cost)| *key = key.plus(cost));
-        }
-    }
-
-    pub fn scratch(&self) -> Scratch<S> {
-        let mut scratch = Scratch { keys: Vec::new(), weights: Vec::new() };
-        scratch.fit(self);
-        scratch
-    }
-}
-
-/// Room for one row.
-pub struct Scratch<S> {
-    pub keys: Vec<S>,
-    pub weights: Vec<S>,
-}
-
-impl<S: Scalar> Scratch<S> {
-    #[inline]
-    pub fn fit(&mut self, block: &Block<S>) {
-        if self.keys.len() < block.traits.longest_row {
-            self.keys.resize(block.traits.longest_row, S::zero());
-            self.weights.resize(block.traits.longest_row, S::zero());
-        }
     }
 }

@@ -8,8 +8,8 @@ const SHORT: usize = 8;
 
 /// Runs `work` compiled for the widest vector instructions that this processor has.
 #[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
+pub fn vectorised<S: Scalar, T>(work: impl FnOnce() -> T) -> T {
+    if const { matches!(S::ARITHMETIC, Arithmetic::Double) } { pulp::Arch::new().dispatch(work) } else { work() }
 }
 
 /// The weights at which `Σ weight · key` is least or greatest; they are in `buffer` unless the row has only one set.
@@ -20,7 +20,9 @@ pub fn optimise<'a, S: Scalar>(shape: &Shape<'a, S>, keys: &[S], aim: Aim, buffe
         Kind::Point => return shape.lower,
         Kind::Box => {
             fill(keys, shape.width, shape.slack, aim, weights);
-            weights.iter_mut().zip(shape.lower).for_each(|(weight, lower)| *weight = weight.plus(lower));
+            for at in 0..keys.len() {
+                weights[at] = weights[at].plus(&shape.lower[at]);
+            }
         }
         Kind::Ball => shift(shape, keys, aim, weights),
         Kind::Polytope => search(shape, keys, aim, weights, bits),
@@ -31,34 +33,27 @@ pub fn optimise<'a, S: Scalar>(shape: &Shape<'a, S>, keys: &[S], aim: Aim, buffe
 /// Hands out `amount` to the entries in the order that `aim` likes, each up to its `room`.
 #[inline(always)]
 fn fill<S: Scalar>(keys: &[S], room: &[S], amount: &S, aim: Aim, shares: &mut [S]) {
-    macro_rules! unrolled {
-        ($($length:literal)*) => {
-            match (keys.len(), aim) {
-                $(
-                    ($length, Aim::Min) if S::ARITHMETIC == Arithmetic::Double => fill_by_pairs(&keys[..$length], room, amount, Aim::Min, shares),
-                    ($length, Aim::Max) if S::ARITHMETIC == Arithmetic::Double => fill_by_pairs(&keys[..$length], room, amount, Aim::Max, shares),
-                )*
-                (..=SHORT, _) => fill_by_pairs(keys, room, amount, aim, shares),
-                _ => fill_by_selection(keys, room, amount, aim, shares),
-            }
-        };
+    match (keys.len(), aim) {
+        (..=SHORT, Aim::Min) => fill_by_pairs(keys, room, amount, Aim::Min, shares),
+        (..=SHORT, Aim::Max) => fill_by_pairs(keys, room, amount, Aim::Max, shares),
+        _ => fill_by_selection(keys, room, amount, aim, shares),
     }
-    unrolled!(2 3 4 5 6 7 8)
 }
 
 #[inline(always)]
 fn fill_by_pairs<S: Scalar>(keys: &[S], room: &[S], amount: &S, aim: Aim, shares: &mut [S]) {
     let (room, shares) = (&room[..keys.len()], &mut shares[..keys.len()]);
-    let mut ahead: [S; SHORT] = std::array::from_fn(|_| S::zero());
-    for later in 1..keys.len() {
-        for earlier in 0..later {
-            let overtakes = aim.prefers(&keys[later], &keys[earlier]);
-            ahead[earlier] = ahead[earlier].plus(&room[later].kept_if(overtakes));
-            ahead[later] = ahead[later].plus(&room[earlier].kept_if(!overtakes));
+    for share in shares.iter_mut() {
+        share.clone_from(amount);
+    }
+    for other in 0..keys.len() {
+        for at in 0..keys.len() {
+            let is_ahead = aim.prefers(&keys[other], &keys[at]) | (other < at) & (keys[other] == keys[at]);
+            shares[at] = shares[at].minus(&room[other].kept_if(is_ahead));
         }
     }
     for at in 0..keys.len() {
-        shares[at] = amount.minus(&ahead[at]).smaller(room[at].clone()).larger(S::zero());
+        shares[at] = shares[at].clone().smaller(room[at].clone()).larger(S::zero());
     }
 }
 
@@ -75,11 +70,11 @@ fn fill_by_selection<S: Scalar>(keys: &[S], room: &[S], amount: &S, aim: Aim, sh
             break None;
         };
         let (before, through) = match aim {
-            Aim::Min => vectorised(
+            Aim::Min => vectorised::<S, _>(
                 #[inline(always)]
                 || room_ahead(keys, room, key, Aim::Min),
             ),
-            Aim::Max => vectorised(
+            Aim::Max => vectorised::<S, _>(
                 #[inline(always)]
                 || room_ahead(keys, room, key, Aim::Max),
             ),
@@ -121,14 +116,21 @@ pub fn sum_pairs<A, S: Scalar>(a: &[A], b: &[S], term: impl Fn(&A, &S) -> S) -> 
     if S::ARITHMETIC == Arithmetic::Double && a.len() >= LANES {
         let mut lanes: [S; LANES] = std::array::from_fn(|_| S::zero());
         for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-            (0..LANES).for_each(|lane| lanes[lane] = lanes[lane].plus(&term(&a[lane], &b[lane])));
+            for lane in 0..LANES {
+                lanes[lane] = lanes[lane].plus(&term(&a[lane], &b[lane]));
+            }
         }
         for width in [8, 4, 2, 1] {
-            (0..width).for_each(|lane| lanes[lane] = lanes[lane].plus(&lanes[lane + width]));
+            for lane in 0..width {
+                lanes[lane] = lanes[lane].plus(&lanes[lane + width]);
+            }
         }
         (total, done) = (lanes[0].clone(), a.len() / LANES * LANES);
     }
-    a[done..].iter().zip(&b[done..]).fold(total, |total, (a, b)| total.plus(&term(a, b)))
+    for at in done..a.len() {
+        total = total.plus(&term(&a[at], &b[at]));
+    }
+    total
 }
 
 #[inline(always)]

@@ -172,10 +172,8 @@ impl Ladder<'_> {
             return Err(Setback::Stiff);
         }
         // A large block may well be solved iteratively, and then each digit has a price.
-        let is_thrifty = block.len() > 200
-            && self.settings.method == Method::Auto
-            && self.store.grade() != Grade::Exact
-            && self.witness.is_none();
+        let is_thrifty =
+            block.len() > 200 && self.settings.method == Method::Auto && self.store.grade() != Grade::Exact;
         let rough = (block.len() > 200 && S::ARITHMETIC == Arithmetic::Double)
             .then(|| number(goal * 1e-5))
             .filter(|bonus| *bonus > search.least_bonus());
@@ -191,7 +189,7 @@ impl Ladder<'_> {
         };
         self.report.iterations = search.solves - 1;
         if let Some(witness) = &mut self.witness {
-            witness.record_policy(block, search.policy.clone(), search.classes.as_ref(), self.store);
+            witness.record_policy(block, search.policy.clone(), search.classes.as_ref(), &search.values, self.store);
         }
         let mut error = match S::ARITHMETIC {
             Arithmetic::Exact if stop.is_none() => return Ok((search.values, 0.0, None)),

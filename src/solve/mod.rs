@@ -13,6 +13,7 @@ mod horizon;
 mod kernel;
 mod ladder;
 mod linear;
+mod operator;
 mod policy;
 mod policy_iteration;
 mod proof;
@@ -25,6 +26,7 @@ mod sweeps;
 mod unbounded;
 mod value_iteration;
 mod values;
+mod visits;
 mod witness;
 
 use std::sync::Arc;
@@ -32,6 +34,7 @@ use std::time::Instant;
 
 pub use answer::{Answer, Side};
 pub use settings::{Method, Monitor, Settings, Stop};
+pub(crate) use visits::visits;
 pub(crate) use witness::Witness;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -127,7 +130,7 @@ pub(crate) fn solve_with_witnesses(
     Ok(lower.into_iter().zip(upper).enumerate().map(answer).collect())
 }
 
-fn reported(model: &Model, settings: &Settings) -> Result<Arc<[u32]>, Box<Diagnostic>> {
+pub(crate) fn reported(model: &Model, settings: &Settings) -> Result<Arc<[u32]>, Box<Diagnostic>> {
     if !(Settings::FINEST..1.0).contains(&settings.precision) {
         return Err(Diagnostic::general(
             Code::Query,

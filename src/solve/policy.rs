@@ -1,8 +1,9 @@
 //! An action for each state and an extreme point for each action, and the step that improves them.
 
-use super::block::{Block, Scratch};
+use super::block::Block;
 use super::classes::Classes;
 use super::kernel::{dot, optimise, rounding, sum_pairs, vectorised};
+use super::operator::{Scratch, Work, spilled};
 use super::values::Values;
 use crate::model::{Aim, Kind};
 use crate::number::Scalar;
@@ -41,7 +42,9 @@ pub enum Unit {
 /// One round of improvement.
 pub struct Round<'r, S> {
     pub block: &'r Block<'r, S>,
-    pub values: &'r Values<S>,
+    pub values: &'r mut Values<S>,
+    /// Whether each state takes its new value at once, so that a gain carries outward within the round.
+    pub relaxes: bool,
     /// The entries' costs.
     pub costs: &'r [S],
     pub classes: Option<&'r Classes>,
@@ -60,23 +63,24 @@ pub struct Progress {
 
 impl<S: Scalar> Policy<S> {
     /// The policy that is best for one step from `values`.
-    pub fn greedy(block: &Block<S>, values: &Values<S>) -> Self {
+    pub fn greedy(block: &Block<S>, values: &mut Values<S>) -> Self {
         let mut policy = Self {
             choices: (0..block.len()).map(|state| block.rows(state).start as u32).collect(),
             picks: (0..if block.traits.has_mixtures { block.row_count() as u32 } else { 0 }).collect(),
             weights: vec![S::zero(); if block.traits.has_sets { block.entry_count() } else { 0 }],
             exits: Vec::new(),
         };
-        let round = Round {
+        let mut round = Round {
             block,
             values,
+            relaxes: false,
             costs: &block.entry_costs,
             classes: None,
             movers: Movers::Both,
             unit: Unit::Cost,
             threshold: None,
         };
-        policy.improve(&round);
+        policy.improve(&mut round);
         policy
     }
 
@@ -102,8 +106,8 @@ impl<S: Scalar> Policy<S> {
         if let Some(pick) = self.picks.get_mut(choice) {
             *pick = row as u32;
         }
-        if let Some(stored) = self.weights.get_mut(block.entries(row)) {
-            stored.iter_mut().zip(weights).for_each(|(stored, weight)| stored.clone_from(weight));
+        if !self.weights.is_empty() {
+            self.weights[block.entries(row).start..][..weights.len()].clone_from_slice(weights);
         }
     }
 
@@ -113,15 +117,19 @@ impl<S: Scalar> Policy<S> {
         Some(*self.exits.get(classes?.of(state)?)?).filter(|&exit| exit as usize != state)
     }
 
-    pub fn improve(&mut self, round: &Round<S>) -> Progress {
+    pub fn improve(&mut self, round: &mut Round<S>) -> Progress {
         let (mut scratch, mut progress) = (round.block.scratch(), Progress::default());
         let mut rivals: Vec<(f64, u32)> = self.exits.iter().map(|&exit| (0.0, exit)).collect();
-        vectorised(
+        vectorised::<S, _>(
             #[inline(always)]
             || {
                 for state in 0..round.block.len() {
                     let jumps = self.jump(round.classes, state).is_some();
-                    let Some(gain) = self.improve_state(round, state, jumps, &mut scratch) else { continue };
+                    let (residual, gain) = self.improve_state(round, state, jumps, &mut scratch);
+                    if round.relaxes && (progress.changes > 0 || gain.is_some()) {
+                        round.values.main[state] = round.values.main[state].plus(&residual);
+                    }
+                    let Some(gain) = gain else { continue };
                     (progress.changes, progress.gain) = (progress.changes + 1, progress.gain.max(gain));
                     if let Some(class) = round
                         .classes
@@ -137,9 +145,15 @@ impl<S: Scalar> Policy<S> {
         progress
     }
 
-    /// The gain, if the state's step changes. A state that `jumps` has a residual of 0 to beat.
+    /// The state's new residual, and the gain if its step changes. A state that `jumps` has a residual of 0 to beat.
     #[inline(always)]
-    fn improve_state(&mut self, round: &Round<S>, state: usize, jumps: bool, scratch: &mut Scratch<S>) -> Option<f64> {
+    fn improve_state(
+        &mut self,
+        round: &Round<S>,
+        state: usize,
+        jumps: bool,
+        scratch: &mut Scratch<S>,
+    ) -> (S, Option<f64>) {
         let (block, current) = (round.block, self.choices[state] as usize);
         let objective = block.objective;
         // A leader keeps a distribution for every action, since the controller answers to all of them.
@@ -164,15 +178,17 @@ impl<S: Scalar> Policy<S> {
             }
         }
         let aim = if jumps { objective.leader } else { objective.controller };
-        if let Some((residual, first)) = rival.filter(|(residual, _)| aim.prefers(residual, &held)) {
+        if let Some((residual, first)) = rival.filter(|(residual, first)| {
+            aim.prefers(residual, &held) && round.may_count(self.pick(*first), &residual.minus(&held))
+        }) {
             let row = self.pick(first);
             let keys = block.gains(state, row, round.values, round.costs, &mut scratch.keys);
             if let Some(gained) = round.worth(state, row, keys, self.weights(block, row), &residual.minus(&held)) {
                 self.choices[state] = first as u32;
-                return Some(gain.map_or(gained, |gain| gain.max(gained)));
+                return (residual, Some(gain.map_or(gained, |gain| gain.max(gained))));
             }
         }
-        gain
+        (held, gain)
     }
 
     /// The action's residual after the rows have had their say, and their gain. If it `holds` a
@@ -198,38 +214,61 @@ impl<S: Scalar> Policy<S> {
             } else {
                 turn
             };
-            let (shape, keys) =
-                (block.shape(row), &*block.gains(state, row, round.values, round.costs, &mut scratch.keys));
-            let drift = block.drift(state, row, round.values);
-            let residual = |weights: &[S]| dot(weights, keys).over(shape.scale).plus(&drift);
-            if holds && row == picked {
-                held = Some(residual(self.weights(block, row)));
-                best.clone_from(&held);
-                if round.movers == Movers::Controller {
-                    break;
-                } else if shape.kind == Kind::Point {
-                    continue;
-                }
+            let is_held = holds && row == picked;
+            block.on_row(
+                row,
+                scratch,
+                #[inline(always)]
+                |Work { shape, columns, keys, weights }| {
+                    let (keys, drift) = (
+                        &*block.gains_at(columns, state, row, round.values, round.costs, keys),
+                        block.drift(state, row, round.values),
+                    );
+                    if is_held {
+                        let kept =
+                            if shape.kind == Kind::Point { shape.lower } else { &self.weights[block.entries(row)] };
+                        held = Some(dot(keys, kept).over(shape.scale).plus(&drift));
+                        best.clone_from(&held);
+                        if round.movers == Movers::Controller || shape.kind == Kind::Point {
+                            return;
+                        }
+                    }
+                    let weights = optimise(&shape, keys, aim, weights, block.bits);
+                    let offered = dot(keys, weights).over(shape.scale).plus(&drift);
+                    if best.as_ref().is_some_and(|best| !aim.prefers(&offered, best)) {
+                        return;
+                    }
+                    if let Some(held) = &held {
+                        let change = Some(offered.minus(held)).filter(|change| round.may_count(row, change));
+                        let Some(gained) = change
+                            .and_then(|change| round.worth(state, row, &spilled(keys), &spilled(weights), &change))
+                        else {
+                            return;
+                        };
+                        gain = Some(gained);
+                    }
+                    self.adopt(block, first, row, weights);
+                    best = Some(offered);
+                },
+            );
+            if round.movers == Movers::Controller {
+                break;
             }
-            let weights = optimise(&shape, keys, aim, &mut scratch.weights, block.bits);
-            let offered = residual(weights);
-            if best.as_ref().is_some_and(|best| !aim.prefers(&offered, best)) {
-                continue;
-            }
-            if let Some(held) = &held {
-                let Some(gained) = round.worth(state, row, keys, weights, &offered.minus(held)) else { continue };
-                gain = Some(gained);
-            }
-            self.adopt(block, first, row, weights);
-            best = Some(offered);
         }
         (best.unwrap_or_else(S::zero), gain)
     }
 }
 
 impl<S: Scalar> Round<'_, S> {
+    /// A quick test that rules out most changes that are too small.
+    #[inline(always)]
+    fn may_count(&self, row: usize, change: &S) -> bool {
+        self.unit != Unit::Cost
+            || self.threshold.is_none_or(|threshold| change.magnitude() > threshold.times(self.block.row_cost(row)))
+    }
+
     /// The size of a change of the residual in units, if it is past both the threshold and rounding.
-    #[inline]
+    #[inline(never)]
     fn worth(&self, state: usize, row: usize, keys: &[S], weights: &[S], change: &S) -> Option<f64> {
         let Some(threshold) = self.threshold else { return Some(0.0) };
         let (block, change) = (self.block, change.magnitude());

@@ -41,11 +41,14 @@ pub struct Search<'s, S: Scalar> {
 
 impl<'s, S: Scalar> Search<'s, S> {
     /// Starts from the policy that is best for `values`.
-    pub fn new(block: &'s Block<'s, S>, values: Values<S>, mode: Mode, means: Means<'s>) -> Self {
+    pub fn new(block: &'s Block<'s, S>, mut values: Values<S>, mode: Mode, means: Means<'s>) -> Self {
         // Exact arithmetic needs no classes: strict gains never lead a proper policy into a free loop.
         let classes = (S::ARITHMETIC != Arithmetic::Exact).then(|| Classes::find(block)).flatten();
-        let (policy, costs, evaluator) =
-            (Policy::greedy(block, &values), Cow::Borrowed(&block.entry_costs[..]), Evaluator::new(mode, block.bits));
+        let (policy, costs, evaluator) = (
+            Policy::greedy(block, &mut values),
+            Cow::Borrowed(&block.entry_costs[..]),
+            Evaluator::new(mode, block.bits),
+        );
         Self {
             block,
             classes,
@@ -68,7 +71,7 @@ impl<'s, S: Scalar> Search<'s, S> {
         // Without free loops any fixed point is the answer, so both players may try moving at once.
         let mut together = !block.is_game() || is_bold && !(block.traits.may_stall && block.traits.has_free_rows);
         let tight = self.threshold.approx() / 2.0;
-        let loose = if self.unit == Unit::Cost { 0.1 } else { 1e-4 };
+        let loose = if self.unit == Unit::Cost { knob("LOOSE", 0.1) } else { 1e-4 };
         let is_chain = !(block.traits.has_actions || block.traits.has_sets || block.traits.has_mixtures);
         let mut slack = if is_bold && self.solves == 0 && !is_chain { tight.max(loose) } else { tight };
         let (mut leader_moved, mut history) = (true, History::default());
@@ -82,14 +85,35 @@ impl<'s, S: Scalar> Search<'s, S> {
             self.solves += 1;
             (self.means.watch)(&|state| self.values.get(state).to_wide());
             let is_tight = slack <= tight || self.evaluator.is_direct();
+            let relaxes = is_bold
+                && together
+                && block.len() > 200
+                && self.classes.is_none()
+                && self.values.extra.is_empty()
+                && !objective.model.continuous
+                && knob("RELAX", 1.0) > 0.0;
             let mut progress = if is_chain {
                 Progress::default()
             } else {
-                self.improve(if together { Movers::Both } else { follower })?
+                self.improve(if together { Movers::Both } else { follower }, relaxes)?
             };
             leader_moved = !together && progress.changes == 0 && is_tight;
             if leader_moved {
-                progress = self.improve(Movers::Both)?;
+                progress = self.improve(Movers::Both, false)?;
+            }
+            if knob("LOG", 0.0) > 0.0 {
+                eprintln!(
+                    "{:?} round {round} slack {slack:.1e} changes {} gain {:.1e} direct {}",
+                    objective.bound,
+                    progress.changes,
+                    progress.gain,
+                    self.evaluator.is_direct()
+                );
+            }
+            if relaxes && progress.changes > 0 {
+                for _ in 0..if self.evaluator.is_direct() { 2 } else { 0 } {
+                    self.improve(Movers::Both, true)?;
+                }
             }
             if progress.changes == 0 {
                 if is_tight {
@@ -110,17 +134,18 @@ impl<'s, S: Scalar> Search<'s, S> {
             } else if stalls && is_tight {
                 break;
             }
-            slack = if stalls { tight } else { slack.min(0.03 * progress.gain).max(tight) };
+            slack = if stalls { tight } else { slack.min(knob("SL", 0.1) * progress.gain).max(tight) };
         }
         Ok(())
     }
 
-    fn improve(&mut self, movers: Movers) -> Result<Progress, Stop> {
+    fn improve(&mut self, movers: Movers, relaxes: bool) -> Result<Progress, Stop> {
         self.spend_pass(2.0)?;
         let Self { block, values, costs, classes, unit, threshold, .. } = self;
-        Ok(self.policy.improve(&Round {
+        Ok(self.policy.improve(&mut Round {
             block,
             values,
+            relaxes,
             costs,
             classes: classes.as_ref(),
             movers,
@@ -152,4 +177,8 @@ impl History {
         self.idle_rounds = if is_new && level.is_finite() || is_calmer { 0 } else { self.idle_rounds + 1 };
         self.idle_rounds > 5
     }
+}
+
+pub fn knob(name: &str, usual: f64) -> f64 {
+    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
 }

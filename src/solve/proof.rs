@@ -20,7 +20,7 @@ impl<S: Scalar> Block<'_, S> {
     /// the values are within `d` of the truth. Gives the least such `d`.
     pub fn residual_error(&self, values: &Values<S>) -> f64 {
         let (mut scratch, mut worst, zero) = (self.scratch(), S::zero(), S::zero());
-        vectorised(
+        vectorised::<S, _>(
             #[inline(always)]
             || {
                 for state in 0..self.len() {
@@ -146,7 +146,7 @@ impl<S: Scalar> Search<'_, S> {
         self.means = Means { watch: &|_| (), ..self.means };
         let guaranteed = self.shifted(centre, bonus, leader.opposite())?;
         let fixed = (block.is_game() && block.traits.may_stall)
-            .then(|| block.with_fixed(leader.opposite(), &Policy::greedy(block, centre)));
+            .then(|| block.with_fixed(leader.opposite(), &Policy::greedy(block, &mut centre.clone())));
         let conceded = match &fixed {
             Some(fixed) => {
                 Search::new(fixed, centre.clone(), Mode::Plain, self.means).shifted(centre, bonus, leader)?

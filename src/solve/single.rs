@@ -1,7 +1,8 @@
 //! A component of one state, solved in closed form. Most components are of this kind.
 
-use super::block::{Block, Scratch};
+use super::block::Block;
 use super::kernel::{optimise, rounding};
+use super::operator::Scratch;
 use super::store::{Store, compound};
 use super::values::Values;
 use super::witness::Witness;
@@ -43,7 +44,7 @@ impl<'a, S: Scalar> Single<'a, S> {
         }
         if let Some(witness) = witness {
             self.values.main[0] = value.clone();
-            witness.record_best(&self.block, &self.values, &mut self.scratch, store);
+            witness.record_best(&self.block, &mut self.values, &mut self.scratch, store);
         }
         store.set(state, &value, compound(traits.inherited, error));
         true

@@ -1,7 +1,8 @@
 //! The values after 0, 1, 2 … steps, with a running bound on their rounding error.
 
-use super::block::{Block, Scratch};
+use super::block::Block;
 use super::kernel::{rounding, vectorised};
+use super::operator::Scratch;
 use super::settings::{Budget, Stop};
 use super::store::{Grade, Store, compound};
 use crate::graph::{Objective, Status, reachable};
@@ -56,7 +57,7 @@ impl<'a, S: Scalar> Stage<'a, S> {
         )?;
         std::mem::swap(&mut self.current, &mut self.previous);
         let (Self { block, current, previous, scratch }, mut doubt) = (self, 0.0);
-        vectorised(
+        vectorised::<S, _>(
             #[inline(always)]
             || {
                 for (state, value) in current[..block.len()].iter_mut().enumerate() {

@@ -28,7 +28,7 @@ pub fn iterate<S: Scalar>(block: &Block<S>, guess: Values<S>, goal: f64, means: 
     for sweeps in 0.. {
         (means.watch)(&|state| values.main[state].to_wide());
         let mut change = 0f64;
-        vectorised(
+        vectorised::<S, _>(
             #[inline(always)]
             || {
                 for state in 0..count {

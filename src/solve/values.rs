@@ -3,9 +3,10 @@
 //! With `Δ = v(y) - v(x)`, a row's residual is `scale · (c - (1 - g) v(x)) + Σ weight · (c(y) + g Δ)`.
 //! Loops drop out of it, nothing cancels in `1 - p(x, x)`, and rates enter as they are.
 
-use super::block::{Block, Scratch};
-use super::kernel::{dot, doubt, optimise, rounding, sum_pairs};
-use crate::model::Aim;
+use super::block::Block;
+use super::kernel::{dot, optimise, rounding, sum_pairs};
+use super::operator::{Scratch, Work, spilled};
+use crate::model::{Aim, Fit};
 use crate::number::Scalar;
 
 /// One value per column. Where doubles would lose the differences, a value is `main + extra`.
@@ -40,15 +41,30 @@ impl<S: Scalar> Block<'_, S> {
         costs: &[S],
         keys: &'k mut [S],
     ) -> &'k mut [S] {
-        let (columns, Values { main, extra }) = (self.columns(row), values);
-        let (keys, here) = (&mut keys[..columns.len()], &main[state]);
-        keys.iter_mut().zip(columns).for_each(|(key, &column)| *key = main[column as usize].minus(here));
-        if let Some(here) = extra.get(state) {
-            keys.iter_mut()
-                .zip(columns)
-                .for_each(|(key, &column)| *key = key.plus(&extra[column as usize].minus(here)));
+        self.gains_at(self.columns(row), state, row, values, costs, keys)
+    }
+
+    /// The same for a caller who has the row's `columns`, whose length the compiler may know.
+    #[inline(always)]
+    pub fn gains_at<'k>(
+        &self,
+        columns: &[u32],
+        state: usize,
+        row: usize,
+        values: &Values<S>,
+        costs: &[S],
+        keys: &'k mut [S],
+    ) -> &'k mut [S] {
+        let (Values { main, extra }, keys) = (values, &mut keys[..columns.len()]);
+        for at in 0..keys.len() {
+            keys[at] = main[columns[at] as usize].minus(&main[state]);
         }
-        self.adjust(keys, costs.get(self.entries(row)));
+        if let Some(here) = extra.get(state) {
+            for at in 0..keys.len() {
+                keys[at] = keys[at].plus(&extra[columns[at] as usize].minus(here));
+            }
+        }
+        self.adjust(row, keys, costs);
         keys
     }
 
@@ -76,13 +92,23 @@ impl<S: Scalar> Block<'_, S> {
         ease: &S,
         scratch: &mut Scratch<S>,
     ) -> S {
-        let (shape, columns, bits) = (self.shape(row), self.columns(row), self.bits);
+        self.on_row(
+            row,
+            scratch,
+            #[inline(always)]
+            |work| self.bound_row(state, row, values, side, ease, work),
+        )
+    }
+
+    #[inline(always)]
+    fn bound_row(&self, state: usize, row: usize, values: &Values<S>, side: Aim, ease: &S, work: Work<S>) -> S {
+        let (Work { shape, columns, keys, weights }, bits) = (work, self.bits);
         let (slip, outward) =
             (
                 rounding::<S>(0, bits),
                 |value: &S, by: S| if side == Aim::Max { value.plus(&by) } else { value.minus(&by) },
             );
-        let keys = self.gains(state, row, values, &[], &mut scratch.keys);
+        let keys = self.gains_at(columns, state, row, values, &[], keys);
         let costs = self.entry_costs.get(self.entries(row));
         for (at, (key, &column)) in keys.iter_mut().zip(columns).enumerate() {
             let mut size = key.magnitude();
@@ -96,15 +122,17 @@ impl<S: Scalar> Block<'_, S> {
             let margin = slip.times(&parts).plus(&S::underflow().kept_if(parts.is_above_zero()));
             *key = outward(key, margin.minus(&ease.times(&size)));
         }
-        let weights = optimise(&shape, keys, self.objective.nature, &mut scratch.weights, bits);
+        let weights = optimise(&shape, keys, self.objective.nature, weights, bits);
         let error = rounding::<S>(keys.len(), bits)
             .times(&sum_pairs(keys, weights, |key, weight| key.magnitude().times(weight)));
-        let error =
-            error.plus(&doubt(&shape, keys, self.objective.nature, &error.times(&S::from_f64(64.0, bits)), bits));
+        let error = match shape.fit {
+            Fit::Exact => error,
+            _ => error.plus(&self.doubt(row, &spilled(keys), &error.times(&S::from_f64(64.0, bits)))),
+        };
         let size = self.discount.as_ref().map_or(self.row_cost(row).clone(), |(_, loss)| {
             self.row_cost(row).plus(&loss.times(&values.get(state).magnitude()))
         });
         let drift = outward(&self.drift(state, row, values), slip.minus(ease).times(&size));
-        outward(&dot(weights, keys), error).over(shape.scale).plus(&drift)
+        outward(&dot(keys, weights), error).over(shape.scale).plus(&drift)
     }
 }

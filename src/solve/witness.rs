@@ -1,8 +1,9 @@
 //! A precise chain that attains one bound at every state.
 
-use super::block::{Block, Scratch};
+use super::block::Block;
 use super::classes::Classes;
 use super::kernel::{dot, optimise};
+use super::operator::Scratch;
 use super::policy::Policy;
 use super::store::Store;
 use super::values::Values;
@@ -16,16 +17,23 @@ pub struct Witness {
     rows: Vec<Option<u32>>,
     /// One per entry of the model, on its row's scale.
     weights: Vec<Wide>,
+    /// If they are kept: for each entry, `v(y) - v(x)` with the accuracy that the proof needed, or else infinity.
+    rises: Vec<Wide>,
     pub statuses: Vec<Status>,
 }
 
 impl Witness {
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, keeps_rises: bool) -> Self {
         Self {
             rows: vec![None; model.state_count()],
             weights: vec![Wide::ZERO; model.transition_count()],
+            rises: vec![Wide::INFINITY; if keeps_rises { model.transition_count() } else { 0 }],
             statuses: Vec::new(),
         }
+    }
+
+    pub fn rise(&self, entry: usize) -> Option<Wide> {
+        self.rises.get(entry).copied().filter(|rise| !rise.is_infinite())
     }
 
     /// The row that the state takes, and its weights.
@@ -49,8 +57,23 @@ impl Witness {
         block: &Block<S>,
         mut policy: Policy<S>,
         classes: Option<&Classes>,
+        values: &Values<S>,
         store: &Store,
     ) {
+        let model = block.objective.model;
+        for (place, row) in (0..if self.rises.is_empty() { 0 } else { block.len() })
+            .flat_map(|place| block.rows(place).map(move |row| (place, row)))
+        {
+            let source = block.source(row);
+            let entries = model
+                .entries(source..source + 1)
+                .zip(model.successors(source))
+                .filter(|(_, next)| store.statuses[**next as usize] != Status::Infinite);
+            for ((entry, _), &column) in entries.zip(block.columns(row)) {
+                let rise = |part: &[S]| part.get(column as usize).map_or(S::zero(), |next| next.minus(&part[place]));
+                self.rises[entry] = rise(&values.main).plus(&rise(&values.extra)).to_wide();
+            }
+        }
         classes.into_iter().for_each(|classes| policy.route(block, classes));
         (0..block.len()).for_each(|place| {
             self.record(block, place, policy.row(place), policy.weights(block, policy.row(place)), store)
@@ -61,12 +84,12 @@ impl Witness {
     pub(super) fn record_best<S: Scalar>(
         &mut self,
         block: &Block<S>,
-        values: &Values<S>,
+        values: &mut Values<S>,
         scratch: &mut Scratch<S>,
         store: &Store,
     ) {
         if block.row_count() > 1 {
-            return self.record_policy(block, Policy::greedy(block, values), None, store);
+            return self.record_policy(block, Policy::greedy(block, values), None, values, store);
         }
         let keys = block.gains(0, 0, values, &block.entry_costs, &mut scratch.keys);
         self.record(

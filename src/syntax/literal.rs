@@ -11,7 +11,7 @@ struct Grammar;
 
 /// A rule of one state and plain numbers, read from left to right.
 ///
-/// A method that gives `None` has met a number out of range; the full parser then says which.
+/// A method that gives `None` has met a word that is malformed or out of range; the full parser then says which.
 pub struct LiteralRule<'s> {
     text: &'s str,
     at: usize,
@@ -33,9 +33,9 @@ impl<'s> LiteralRule<'s> {
         self.text.as_bytes().get(self.at).copied().unwrap_or(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, word: &str) -> bool {
-        let found = self.text.as_bytes()[self.at..].starts_with(word.as_bytes());
+        let found = self.text.as_bytes().get(self.at..self.at + word.len()) == Some(word.as_bytes());
         self.at += if found { word.len() } else { 0 };
         found
     }
@@ -55,7 +55,7 @@ impl<'s> LiteralRule<'s> {
             return Some(&self.text[start + 1..self.at - 1]);
         }
         self.skip(|c| c.is_ascii_alphanumeric() || c == b'_');
-        Some(&self.text[start..self.at])
+        Some(&self.text[start..self.at]).filter(|name| !name.is_empty())
     }
 
     #[inline]
@@ -64,7 +64,7 @@ impl<'s> LiteralRule<'s> {
         state.indices.clear();
         let mut more = self.eat("(");
         while more {
-            let mut index = 0i64;
+            let mut index = self.peek().is_ascii_digit().then_some(0i64)?;
             while self.peek().is_ascii_digit() {
                 index = index.checked_mul(10)?.checked_add((self.peek() - b'0') as i64)?;
                 self.at += 1;
@@ -117,8 +117,21 @@ impl<'s> LiteralRule<'s> {
 
     #[inline]
     fn number(&mut self) -> Option<Rational> {
-        let (number, length) = Rational::parse_prefix(&self.text.as_bytes()[self.at..])?;
+        let mut number = self.decimal()?;
+        if self.eat("/") {
+            number = &number / &self.decimal().filter(|divisor| !divisor.is_zero())?;
+        }
+        (matches!(self.peek(), b',' | b']' | b'}') || self.peek().is_ascii_whitespace()).then_some(number)
+    }
+
+    #[inline(always)]
+    fn decimal(&mut self) -> Option<Rational> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let (number, length) = Rational::parse_prefix(rest)?;
         self.at += length;
-        if self.eat("/") { Some(&number / &self.number().filter(|divisor| !divisor.is_zero())?) } else { Some(number) }
+        // The language has no sign on a number, and wants a digit after a point.
+        let whole = rest.iter().take_while(|c| c.is_ascii_digit()).count();
+        (whole > 0 && (rest.get(whole) != Some(&b'.') || rest.get(whole + 1).is_some_and(u8::is_ascii_digit)))
+            .then_some(number)
     }
 }

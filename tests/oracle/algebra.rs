@@ -33,7 +33,9 @@ pub fn vertices(size: usize, mut halves: Vec<(Vec<Q>, Q)>) -> Vec<Vec<Q>> {
         let chosen = halves.iter().enumerate().filter(|(at, _)| tight >> at & 1 == 1);
         let equations = chosen.map(|(_, (factors, limit))| [&factors[..], std::slice::from_ref(limit)].concat());
         let point = gauss(equations.chain([vec![Q::one(); size + 1]]).collect());
-        let is_inside = |point: &Vec<Q>| halves.iter().all(|(factors, limit)| factors.iter().zip(point).map(|(a, b)| a * b).sum::<Q>() <= *limit);
+        let is_inside = |point: &Vec<Q>| {
+            halves.iter().all(|(factors, limit)| factors.iter().zip(point).map(|(a, b)| a * b).sum::<Q>() <= *limit)
+        };
         found.extend(point.filter(is_inside));
     }
     found.sort();

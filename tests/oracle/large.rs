@@ -18,7 +18,9 @@ fn agree(text: &str, queries: &[&str]) {
     for query in queries {
         let program = compile(text, query);
         let truths = exactly(&program);
-        for settings in [by(Method::Auto), by(Method::PolicyIteration), Settings { precision: 1e-12, ..Settings::default() }] {
+        for settings in
+            [by(Method::Auto), by(Method::PolicyIteration), Settings { precision: 1e-12, ..Settings::default() }]
+        {
             check(&solve(&program, &settings), &truths, &settings, &text[..text.len().min(3000)]);
         }
     }
@@ -29,13 +31,27 @@ fn random_sparse_games() {
     for seed in seeds(6).take(500) {
         let mut random = fastrand::Rng::with_seed(seed);
         let (count, width) = (random.usize(30..70), [2, 3, 12][seed as usize % 3]);
-        let mut text = format!("states s(i: 0..{count})\ntarget goal = s(0)\nabsorbing s(0), s({count})\ncost fee {{ s(i) if i mod 7 == 3: [1, 2] }}\n");
+        let mut text = format!(
+            "states s(i: 0..{count})\ntarget goal = s(0)\nabsorbing s(0), s({count})\ncost fee {{ s(i) if i mod 7 == 3: [1, 2] }}\n"
+        );
         for (state, action) in (1..count).flat_map(|state| ["a", "b"].map(|action| (state, action))) {
-            let entry = |_| format!("s({}): [{}/{}, 1/{width}] if 0 < 1, ", random.usize(..=count), random.u8(..2), 2 * width);
+            let entry =
+                |_| format!("s({}): [{}/{}, 1/{width}] if 0 < 1, ", random.usize(..=count), random.u8(..2), 2 * width);
             let entries: String = (0..width).map(entry).collect();
-            writeln!(text, "s({state}) do {action} -> {{ {entries} s({}): rest if 0 < 1 }}", random.usize(1..count)).unwrap();
+            writeln!(text, "s({state}) do {action} -> {{ {entries} s({}): rest if 0 < 1 }}", random.usize(1..count))
+                .unwrap();
         }
-        agree(&text, &["min time to goal, s(i) if i > 28", "max probability of goal", "min probability of goal", "min cost fee to goal, s(i) if i > 28", "max cost fee", "max cost fee discount 0.9"]);
+        agree(
+            &text,
+            &[
+                "min time to goal, s(i) if i > 28",
+                "max probability of goal",
+                "min probability of goal",
+                "min cost fee to goal, s(i) if i > 28",
+                "max cost fee",
+                "max cost fee discount 0.9",
+            ],
+        );
     }
 }
 

@@ -19,7 +19,8 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 fn compile(text: &str, query: &str) -> Program {
     let options = Options { queries: vec![query.into()], ..Options::default() };
-    Program::compile_source(&Source::new("sample.imc", text), &options).unwrap_or_else(|errors| panic!("{errors}\n{text}"))
+    Program::compile_source(&Source::new("sample.imc", text), &options)
+        .unwrap_or_else(|errors| panic!("{errors}\n{text}"))
 }
 
 fn solve(program: &Program, settings: &Settings) -> Answer {
@@ -35,14 +36,21 @@ fn read(text: &str) -> Value {
 
 /// Checks the promises about one answer. `context` says how to repeat it.
 fn check(answer: &Answer, truths: &[Vec<Value>; 2], settings: &Settings, context: &str) {
-    let context = format!("{} ({:?}, precision {}, exact {})\n{context}", answer.query, settings.method, settings.precision, settings.exact);
+    let context = format!(
+        "{} ({:?}, precision {}, exact {})\n{context}",
+        answer.query, settings.method, settings.precision, settings.exact
+    );
     assert!(answer.converged() && answer.error <= settings.precision, "the error is {} for {context}", answer.error);
     let Value::Finite(error) = read(&Wide::from(answer.error).to_string()) else { unreachable!() };
     for (side, truths) in [&answer.lower, &answer.upper].into_iter().zip(truths) {
         assert_eq!(side.values.len(), truths.len());
         for (at, truth) in truths.iter().enumerate() {
             let is_right = match (read(&side.text(at)), truth) {
-                (Value::Finite(got), Value::Finite(truth)) if answer.query.contains("probability") && got.is_one() != truth.is_one() => false,
+                (Value::Finite(got), Value::Finite(truth))
+                    if answer.query.contains("probability") && got.is_one() != truth.is_one() =>
+                {
+                    false
+                }
                 (Value::Finite(got), Value::Finite(truth)) => (got - truth).abs() <= &error * truth,
                 (got, truth) => got == *truth,
             };
@@ -73,8 +81,11 @@ fn agree_with_brute_force(is_stiff: bool, usual: u64, all_settings: &[Settings])
             let question = question(&mut generator, &sample);
             let problems = [false, true].map(|is_upper| Problem { sample: &sample, question: &question, is_upper });
             if problems[0].effort() <= 150 {
-                let (program, truths) = (compile(&sample.text, &question.to_string()), problems.map(|problem| problem.solve()));
-                all_settings.iter().for_each(|settings| check(&solve(&program, settings), &truths, settings, &format!("seed {seed}\n{}", sample.text)));
+                let (program, truths) =
+                    (compile(&sample.text, &question.to_string()), problems.map(|problem| problem.solve()));
+                all_settings.iter().for_each(|settings| {
+                    check(&solve(&program, settings), &truths, settings, &format!("seed {seed}\n{}", sample.text))
+                });
                 tried += 1;
             }
         }
@@ -89,12 +100,17 @@ fn by(method: Method) -> Settings {
 #[test]
 fn every_method_agrees_with_brute_force() {
     let exact = Settings { exact: true, ..Settings::default() };
-    agree_with_brute_force(false, 300, &[by(Method::Auto), by(Method::PolicyIteration), by(Method::ValueIteration), exact]);
+    agree_with_brute_force(
+        false,
+        300,
+        &[by(Method::Auto), by(Method::PolicyIteration), by(Method::ValueIteration), exact],
+    );
 }
 
 #[test]
 fn stiff_models_are_within_their_claimed_error() {
-    let (fine, exact) = (Settings { precision: 1e-15, ..Settings::default() }, Settings { exact: true, ..Settings::default() });
+    let (fine, exact) =
+        (Settings { precision: 1e-15, ..Settings::default() }, Settings { exact: true, ..Settings::default() });
     agree_with_brute_force(true, 120, &[by(Method::Auto), by(Method::PolicyIteration), fine, exact]);
 }
 
@@ -122,23 +138,45 @@ fn quantiles_agree_with_counting_steps() {
     for seed in seeds(150) {
         let mut generator = Generator { random: fastrand::Rng::with_seed(seed), is_stiff: false };
         let (sample, controller) = (generator.model(), [None, Some(false), Some(true)][generator.random.usize(..3)]);
-        let question = Question { controller: controller.map(|late| !late), measure: Measure::Probability, has_target: true, avoids_first: false, horizon: None, discount: None };
+        let question = Question {
+            controller: controller.map(|late| !late),
+            measure: Measure::Probability,
+            has_target: true,
+            avoids_first: false,
+            horizon: None,
+            discount: None,
+        };
         let problems = [true, false].map(|is_upper| Problem { sample: &sample, question: &question, is_upper });
         if sample.has_rates || problems[0].effort() > 150 {
             continue;
         }
         // A level that equals a limit is the hard case.
         let limits = problems.each_ref().map(Problem::solve);
-        let inner = limits.iter().flatten().filter_map(|limit| if let Value::Finite(limit) = limit { Some(limit.clone()) } else { None });
+        let inner = limits
+            .iter()
+            .flatten()
+            .filter_map(|limit| if let Value::Finite(limit) = limit { Some(limit.clone()) } else { None });
         let level: Q = inner.filter(|limit| !limit.is_zero() && !limit.is_one()).next_back().unwrap_or(ratio(1, 2));
         let truths = [0, 1].map(|side| {
             let quantile = |(state, limit): (usize, &Value)| {
                 let patience = [0, 40, 100_000][(limit.cmp(&Value::Finite(level.clone())) as i8 + 1) as usize];
-                problems[side].steps().take(patience).position(|values| values[state] >= level).map_or(Value::Infinite, |steps| Value::Finite(ratio(steps as i64, 1)))
+                problems[side]
+                    .steps()
+                    .take(patience)
+                    .position(|values| values[state] >= level)
+                    .map_or(Value::Infinite, |steps| Value::Finite(ratio(steps as i64, 1)))
             };
             limits[side].iter().enumerate().map(quantile).collect()
         });
-        let query = format!("{}quantile {level} of time to goal", controller.map_or("", |late| if late { "max " } else { "min " }));
-        check(&solve(&compile(&sample.text, &query), &Settings::default()), &truths, &Settings::default(), &sample.text);
+        let query = format!(
+            "{}quantile {level} of time to goal",
+            controller.map_or("", |late| if late { "max " } else { "min " })
+        );
+        check(
+            &solve(&compile(&sample.text, &query), &Settings::default()),
+            &truths,
+            &Settings::default(),
+            &sample.text,
+        );
     }
 }

@@ -95,7 +95,10 @@ impl<'a> Archive<'a> {
             }
             ("rational", Some(bits)) if bits > 0 && bits % (128 * ends) == 0 => bits,
             _ => {
-                return Err(damaged(format!("`{name}` cannot hold values of the type `{}` and that size", values.name)));
+                return Err(damaged(format!(
+                    "`{name}` cannot hold values of the type `{}` and that size",
+                    values.name
+                )));
             }
         };
         let (name, width) = (name.to_string(), bits as usize / 8);

@@ -37,6 +37,20 @@ impl<S: Scalar> Band<S> {
         Ok(Self { rows, below, above })
     }
 
+    pub fn solve_transposed(&self, b: &[S], x: &mut [S]) {
+        let (below, rows) = (self.below, self.rows.chunks_exact(self.below + 1 + self.above));
+        x.clone_from_slice(b);
+        for (state, row) in rows.clone().enumerate() {
+            let here = x[state].clone();
+            add_multiple(&mut x[state + 1..], &here, &row[below + 1..]);
+        }
+        for (state, row) in rows.enumerate().rev() {
+            let (here, reach) = (x[state].times(&row[below]), below.min(state));
+            add_multiple(&mut x[state - reach..state], &here, &row[below - reach..]);
+            x[state] = here;
+        }
+    }
+
     pub fn solve(&self, b: &[S], x: &mut [S]) {
         let (below, rows) = (self.below, self.rows.chunks_exact(self.below + 1 + self.above));
         for (state, row) in rows.clone().enumerate() {

@@ -54,7 +54,7 @@ impl<S: Scalar> Frontal<S> {
                     update.iter().zip(&targets).for_each(|(weight, &column)| row[column] = row[column].plus(weight));
                 }
             }
-            vectorised(
+            vectorised::<S, _>(
                 #[inline(always)]
                 || eliminate(&mut cells, width, pivots, &mut panel),
             )?;
@@ -70,13 +70,42 @@ impl<S: Scalar> Frontal<S> {
         Ok(Self { numbers })
     }
 
+    pub fn solve_transposed(&self, ordering: &Ordering, b: &[S], x: &mut [S]) {
+        let (mut y, mut at): (Vec<S>, _) =
+            (ordering.states.iter().map(|&state| b[state as usize].clone()).collect(), 0);
+        for (first, pivots, border) in ordering.fronts() {
+            for slot in 0..pivots {
+                let (here, row) = (y[first + slot].clone(), &self.numbers[at..]);
+                add_multiple(&mut y[first + slot + 1..first + pivots], &here, &row[slot + 1..]);
+                border
+                    .iter()
+                    .zip(&row[pivots..])
+                    .for_each(|(&place, chance)| y[place as usize].add_product(&here, chance));
+                at += pivots + border.len();
+            }
+            at += pivots * border.len();
+        }
+        for (first, pivots, border) in ordering.fronts().rev() {
+            for &place in border.iter().rev() {
+                at -= pivots;
+                let there = y[place as usize].clone();
+                add_multiple(&mut y[first..first + pivots], &there, &self.numbers[at..]);
+            }
+            for slot in (0..pivots).rev() {
+                at -= pivots + border.len();
+                let here = y[first + slot].times(&self.numbers[at + slot]);
+                add_multiple(&mut y[first..first + slot], &here, &self.numbers[at..]);
+                y[first + slot] = here;
+            }
+        }
+        ordering.states.iter().zip(y).for_each(|(&state, value)| x[state as usize] = value);
+    }
+
     pub fn solve(&self, ordering: &Ordering, b: &[S], x: &mut [S]) {
         let mut y: Vec<S> = ordering.states.iter().map(|&state| b[state as usize].clone()).collect();
-        let fronts = ordering.starts.windows(2).enumerate();
-        let fronts = fronts
-            .map(|(front, ends)| (ends[0] as usize, (ends[1] - ends[0]) as usize, ordering.borders.of(front as u32)));
+        let fronts = ordering.fronts();
         let (mut at, mut local) = (0, Vec::new());
-        vectorised(
+        vectorised::<S, _>(
             #[inline(always)]
             || {
                 for (first, pivots, border) in fronts.clone() {

@@ -14,6 +14,7 @@ use super::settings::{Budget, Setback};
 use crate::number::{Arithmetic, Scalar};
 use band::Band;
 use frontal::Frontal;
+use krylov::Outlook;
 use ordering::Ordering;
 
 /// The system `x = b + F x` of a chain without loops. Each row of `F` and its exit sum to 1.
@@ -61,6 +62,7 @@ pub struct Solver<S> {
     chain: Option<Chain<S>>,
     factors: Option<Factors<S>>,
     ordering: Option<Ordering>,
+    outlook: Option<Outlook>,
     /// Whether an iterative solve has taken longer than elimination would.
     eliminates: bool,
     /// Whether elimination must be free of subtractions.
@@ -79,6 +81,7 @@ impl<S: Scalar> Solver<S> {
             chain: None,
             factors: None,
             ordering: None,
+            outlook: None,
             eliminates: S::ARITHMETIC != Arithmetic::Double,
             is_careful,
             bits,
@@ -102,11 +105,39 @@ impl<S: Scalar> Solver<S> {
         (self.chain, self.factors) = (Some(chain), None);
     }
 
+    /// Solves `x = b + Fᵀ x` for a `b` that is not negative, in a careful solver.
+    pub fn solve_transposed(&mut self, b: &[S], x: &mut [S], allowed: f64, budget: &Budget) -> Result<(), Setback> {
+        let chain = self.chain.take().ok_or(Setback::Stiff)?;
+        match self.iterate_or_factor(
+            &chain,
+            &mut |outlook, work| {
+                in_doubles(&chain, b, x, |chain, b, x| {
+                    krylov::solve(&chain.transposed(), b, x, &|_, _| allowed, outlook, work, budget)
+                })
+            },
+            budget,
+        )? {
+            Some(Factors::Band(band)) => band.solve_transposed(b, x),
+            Some(Factors::Frontal(frontal)) => {
+                frontal.solve_transposed(self.ordering.as_ref().ok_or(Setback::Stiff)?, b, x)
+            }
+            Some(Factors::Dense(_)) => return Err(Setback::Stiff),
+            None => {}
+        }
+        Ok(())
+    }
+
     /// Solves for the right side `b`, starting from `x` where that helps.
     pub fn solve(&mut self, b: &[S], x: &mut [S], allowance: Allowance, budget: &Budget) -> Result<(), Setback> {
         if self.factors.is_none() {
             let chain = self.chain.take().ok_or(Setback::Stiff)?;
-            let outcome = self.iterate_or_factor(&chain, b, x, allowance, budget);
+            let outcome = self.iterate_or_factor(
+                &chain,
+                &mut |outlook, work| {
+                    in_doubles(&chain, b, x, |chain, b, x| krylov::solve(chain, b, x, allowance, outlook, work, budget))
+                },
+                budget,
+            );
             self.chain = Some(chain);
             self.factors = outcome?;
         }
@@ -123,13 +154,11 @@ impl<S: Scalar> Solver<S> {
         Ok(())
     }
 
-    /// Either solves iteratively, or gives the factors.
+    /// Either solves with `iterate`, which is told how much work it may take, or gives the factors.
     fn iterate_or_factor(
         &mut self,
         chain: &Chain<S>,
-        b: &[S],
-        x: &mut [S],
-        allowance: Allowance,
+        iterate: &mut dyn FnMut(Outlook, f64) -> Result<bool, Setback>,
         budget: &Budget,
     ) -> Result<Option<Factors<S>>, Setback> {
         let (count, entries, rate) = (chain.len() as f64, chain.matrix.nnz() as f64, Budget::rate::<S>(self.bits));
@@ -139,17 +168,13 @@ impl<S: Scalar> Solver<S> {
             budget.spend(banded * rate)?;
             return Ok(Some(Factors::Band(Band::factor(chain, below, above)?)));
         }
-        let mut iterate =
-            |work: f64| match ((chain as &dyn std::any::Any).downcast_ref(), S::doubles(b), S::doubles_mut(x)) {
-                (Some(chain), Some(b), Some(x)) => krylov::solve(chain, b, x, allowance, work, budget),
-                _ => Ok(false),
-            };
         // Before any ordering, the band's width stands for the size of a separator.
         let dense = count.powi(3) / 3.0 * FLOP;
         let guessed = dense.min(count * SPARSE_OVERHEAD + 10.0 * (below.min(above) as f64).powi(3) * FLOP);
         let cost = self.ordering.as_ref().map_or(guessed, |ordering| ordering.work);
+        let outlook = *self.outlook.get_or_insert_with(|| Outlook::of(chain));
         let first_try = cost.min(2000.0 * (entries + 10.0 * count));
-        if !self.eliminates && krylov::estimate(chain) < cost && iterate(first_try)? {
+        if !self.eliminates && outlook.work < cost && iterate(outlook, first_try)? {
             return Ok(None);
         }
         if entries > 0.1 * count * count && !self.is_careful && S::ARITHMETIC == Arithmetic::Double {
@@ -166,13 +191,36 @@ impl<S: Scalar> Solver<S> {
         let room = crate::memory::reserve(
             ordering.numbers * (size_of::<S>() as f64 + if self.bits > 128 { self.bits as f64 / 8.0 } else { 0.0 }),
         );
-        if (room.is_err() || !self.eliminates && work > 2.0 * first_try) && iterate(work.min(budget.left() / 2.0))? {
+        if (room.is_err() || !self.eliminates && work > 2.0 * first_try)
+            && iterate(outlook, work.min(budget.left() / 2.0))?
+        {
             return Ok(None);
         }
         room.map_err(super::Stop::Memory)?;
         budget.spend(work)?;
         self.eliminates = true;
         Ok(Some(Factors::Frontal(Frontal::factor(chain, ordering, budget)?)))
+    }
+}
+
+/// Runs an iterative solver, which only doubles have.
+fn in_doubles<S: Scalar>(
+    chain: &Chain<S>,
+    b: &[S],
+    x: &mut [S],
+    solve: impl FnOnce(&Chain<f64>, &[f64], &mut [f64]) -> Result<bool, Setback>,
+) -> Result<bool, Setback> {
+    match ((chain as &dyn std::any::Any).downcast_ref(), S::doubles(b), S::doubles_mut(x)) {
+        (Some(chain), Some(b), Some(x)) => solve(chain, b, x),
+        _ => Ok(false),
+    }
+}
+
+impl Chain<f64> {
+    /// The transposed matrix, with whatever exits make its rows sum to 1.
+    fn transposed(&self) -> Self {
+        let matrix = self.matrix.transpose_view().to_other_storage();
+        Self { exits: matrix.outer_iterator().map(|row| 1.0 - row.data().iter().sum::<f64>()).collect(), matrix }
     }
 }
 

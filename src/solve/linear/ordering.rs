@@ -108,6 +108,14 @@ impl Ordering {
         })
     }
 
+    /// For each front: the place of its first pivot, the number of its pivots, and its border.
+    pub fn fronts(&self) -> impl DoubleEndedIterator<Item = (usize, usize, &[u32])> + Clone {
+        self.starts
+            .windows(2)
+            .enumerate()
+            .map(|(front, ends)| (ends[0] as usize, (ends[1] - ends[0]) as usize, self.borders.of(front as u32)))
+    }
+
     /// Whether the chain has the pattern that this was made for.
     pub fn fits<S>(&self, chain: &Chain<S>) -> bool {
         self.pattern.0 == chain.matrix.indptr().into_raw_storage() && self.pattern.1 == chain.matrix.indices()

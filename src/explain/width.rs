@@ -1,0 +1,95 @@
+//! Splits the width of an answer among the rows.
+//!
+//! With `l` and `u` the bounds, `u - l` is the sum over states of the upper chain's expected visits
+//! times the gap between the two chains' steps, both applied to `l`.
+
+use super::Explanation;
+use crate::graph::{Components, Objective, Status};
+use crate::model::{Adjacency, Bound};
+use crate::number::{Scalar, Wide};
+use crate::solve::visits;
+
+/// Where the width at one state comes from.
+#[derive(Clone, Debug)]
+pub struct Width {
+    /// The reported state with the widest finite interval.
+    pub from: u32,
+    /// The upper bound less the lower one.
+    pub total: Wide,
+    /// The rows that add to it, those that add most first. Their parts sum to the total.
+    pub shares: Vec<Share>,
+}
+
+/// What one state's row adds to a width.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// The state.
+    pub state: u32,
+    /// The steps, or the time, that the upper chain spends there; discounted if the query is.
+    pub visits: Wide,
+    /// By how much the upper chain's step is ahead of the lower chain's, on the lower values.
+    pub gap: Wide,
+    /// The product of the two.
+    pub part: Wide,
+}
+
+impl Explanation<'_> {
+    /// The split, unless no reported state has a finite width above 0, or the budget runs out.
+    pub fn width(&self) -> Option<Width> {
+        let (model, [lower, upper]) = (self.model(), [Bound::Lower, Bound::Upper].map(|bound| self.values(bound)));
+        let widths = self
+            .reported
+            .iter()
+            .filter(|&&state| !upper[state as usize].is_infinite())
+            .map(|&state| (state, upper[state as usize].minus(&lower[state as usize])));
+        let (from, total) = widths.reduce(|widest, next| if next.1 > widest.1 { next } else { widest })?;
+        (total > upper[from as usize].times(&(2.0 * self.answer.error).into())).then_some(())?;
+
+        let (moves, witness) = (self.moves(Bound::Upper), &self.witnesses[1]);
+        let sources = Adjacency::reversed(model.state_count(), |state| moves.of(state));
+        // Where the upper value is 0 the chain may go round for ever, but both bounds agree.
+        let ends = (0..)
+            .zip(&witness.statuses)
+            .map(|(state, &status)| status == Status::Zero || witness.step(model, state).is_none())
+            .collect();
+        let components =
+            Components::find(ends, std::iter::once(from), |state| moves.of(state), |state| sources.of(state));
+        let objectives = [Bound::Lower, Bound::Upper].map(|bound| Objective::new(model, self.query, bound));
+        let visits = visits(&objectives[1], witness, &components, from, &self.settings)?;
+
+        let discount = self.query.discount.as_ref().map_or(Wide::ONE, Scalar::to_wide);
+        let step = |bound: Bound, state: u32| {
+            let ((row, weights), objective) =
+                (self.witnesses[bound as usize].step(model, state)?, &objectives[bound as usize]);
+            let mut sum = Wide::ZERO;
+            for ((entry, &next), weight) in model
+                .entries(row..row + 1)
+                .zip(model.successors(row))
+                .zip(weights)
+                .filter(|(_, weight)| weight.is_above_zero())
+            {
+                let rise =
+                    self.witnesses[0].rise(entry).unwrap_or_else(|| lower[next as usize].minus(&lower[state as usize]));
+                sum.add_product(
+                    weight,
+                    &rise
+                        .times(&discount)
+                        .plus(&objective.cost.map_or(Wide::ZERO, |cost| cost.of_entry(entry, bound, 53))),
+                );
+            }
+            Some(
+                sum.over(&model.shape(row).scale.to_wide())
+                    .plus(&objective.cost.map_or(Wide::ZERO, |cost| cost.of_row(row, bound, 53))),
+            )
+        };
+        let share = |&state: &u32| {
+            let (visits, gap) = (visits[state as usize], step(Bound::Upper, state)?.minus(&step(Bound::Lower, state)?));
+            Some(Share { state, visits, gap, part: visits.times(&gap) }).filter(|share| share.part != Wide::ZERO)
+        };
+        let mut shares: Vec<Share> = components.iter().flatten().filter_map(share).collect();
+        shares.sort_unstable_by(|a, b| {
+            b.part.partial_cmp(&a.part).unwrap_or(std::cmp::Ordering::Equal).then(a.state.cmp(&b.state))
+        });
+        Some(Width { from, total, shares })
+    }
+}
