@@ -47,7 +47,7 @@ pub(super) fn too_deep(span: Span) -> Box<Diagnostic> {
         .help("give its inner parts names with `const`")
 }
 
-impl<'s> Parts<'s> {
+impl<'s> Parts<'s, '_> {
     /// Builds the expression that these parts make up.
     pub fn expression(&mut self) -> Checked<Expr<'s>> {
         self.nested(Level::Or)

@@ -12,6 +12,7 @@ mod mistake;
 mod outline;
 mod parser;
 mod token;
+mod tree;
 
 pub(crate) use expression::MAX_DEPTH;
 pub(crate) use file::{plus_minus_signs, statements};
@@ -20,3 +21,4 @@ pub(crate) use mistake::mend;
 pub(crate) use outline::{KEYWORDS, Piece, outline};
 pub(crate) use parser::{parse_declaration, parse_expression, parse_query, parse_rule, parse_rule_head, parse_set};
 pub(crate) use token::{Token, TokenKind, quote, tokens, unquote};
+pub(crate) use tree::Memo;

@@ -1,11 +1,9 @@
 //! Runs pest on one statement and builds its tree.
 
-use pest::Parser;
-use pest::iterators::{Pair, Pairs};
-
 use super::ast::{self, Clause, CostEntry, Declaration, Entry, Expr, Family, Head, Measure, Name, Pattern, Range, Set};
 use super::mistake::explain;
 use super::token::unquote;
+use super::tree::{Node, tree};
 use crate::diagnostic::{Checked, Span};
 
 #[derive(pest_derive::Parser)]
@@ -13,7 +11,10 @@ use crate::diagnostic::{Checked, Span};
 pub(super) struct Grammar;
 
 pub fn parse_declaration(text: &str, span: Span) -> Checked<Declaration<'_>> {
-    let (rule, mut parts) = parse(Rule::declaration, text, span)?.open_next();
+    parse(Rule::declaration, text, span, |whole| declaration(whole.open_next()))
+}
+
+fn declaration<'s>((rule, mut parts): (Rule, Parts<'s, '_>)) -> Checked<Declaration<'s>> {
     Ok(match rule {
         Rule::constant => Declaration::Constant(parts.name(), parts.expr()?),
         Rule::states => Declaration::States(parts.each(Rule::family, Parts::family)?),
@@ -26,39 +27,50 @@ pub fn parse_declaration(text: &str, span: Span) -> Checked<Declaration<'_>> {
 }
 
 pub fn parse_rule(text: &str, span: Span) -> Checked<ast::Rule<'_>> {
-    let mut parts = parse(Rule::whole_rule, text, span)?;
-    Ok(ast::Rule { head: parts.open_next().1.head()?, rows: parts.each(Rule::row, Parts::row)? })
+    parse(Rule::whole_rule, text, span, |parts| {
+        Ok(ast::Rule { head: parts.open_next().1.head()?, rows: parts.each(Rule::row, Parts::row)? })
+    })
 }
 
 /// The part of a rule before its arrow, whatever follows.
 pub fn parse_rule_head(text: &str, span: Span) -> Checked<Head<'_>> {
-    parse(Rule::rule_start, text, span)?.open_next().1.head()
+    parse(Rule::rule_start, text, span, |parts| parts.open_next().1.head())
 }
 
 pub fn parse_query(text: &str) -> Checked<ast::Query<'_>> {
-    parse(Rule::whole_query, text, Span::new(0, text.len()))?.open_next().1.query()
+    parse(Rule::whole_query, text, Span::new(0, text.len()), |parts| parts.open_next().1.query())
 }
 
 pub fn parse_set(text: &str) -> Checked<Set<'_>> {
-    parse(Rule::whole_set, text, Span::new(0, text.len()))?.set()
+    parse(Rule::whole_set, text, Span::new(0, text.len()), |parts| parts.set())
 }
 
 pub fn parse_expression(text: &str) -> Checked<Expr<'_>> {
-    parse(Rule::whole_expr, text, Span::new(0, text.len()))?.expr()
+    parse(Rule::whole_expr, text, Span::new(0, text.len()), |parts| parts.expr())
 }
 
-fn parse(rule: Rule, text: &str, span: Span) -> Checked<Parts<'_>> {
-    match Grammar::parse(rule, span.of(text)) {
-        Ok(pairs) => Ok(Parts::new(pairs, text, span, 0)),
-        Err(error) => Err(explain(&error, rule, text, span)),
-    }
-}
-
-/// The children of a pest pair, less punctuation and keywords, taken in order.
-pub(super) struct Parts<'s> {
-    pairs: Pairs<'s, Rule>,
-    next: Option<Pair<'s, Rule>>,
+fn parse<'s, T>(
+    rule: Rule,
     text: &'s str,
+    span: Span,
+    make: impl FnOnce(&mut Parts<'s, '_>) -> Checked<T>,
+) -> Checked<T> {
+    let nodes = tree(rule, span.of(text)).map_err(|error| explain(&error, rule, text, span))?;
+    make(&mut Parts {
+        nodes: &nodes,
+        statement: span.of(text),
+        origin: span.start,
+        span: Span::at(span.start),
+        depth: 0,
+    })
+}
+
+/// The children of a node, taken in order.
+pub(super) struct Parts<'s, 't> {
+    nodes: &'t [Node],
+    statement: &'s str,
+    /// Where the statement starts in the file.
+    origin: usize,
     /// The parent's place. pest lets a rule that ends in an optional part run over the space after
     /// it, so this ends with the last child seen.
     pub span: Span,
@@ -66,49 +78,43 @@ pub(super) struct Parts<'s> {
     pub depth: usize,
 }
 
-impl<'s> Parts<'s> {
-    fn new(pairs: Pairs<'s, Rule>, text: &'s str, span: Span, depth: usize) -> Self {
-        let mut parts = Self { pairs, next: None, text, span: Span::at(span.start), depth };
-        parts.advance();
-        parts
-    }
-
-    fn advance(&mut self) {
-        use Rule::*;
-        for pair in self.pairs.by_ref() {
-            match pair.as_rule() {
-                close_brace | close_bracket | close_paren => self.span.end = Span::locate(pair.as_str(), self.text).end,
-                arrow | bar | colon | comma | dots | equals | open_brace | open_paren | EOI => {}
-                k_absorbing | k_avoiding | k_const | k_cost | k_discount | k_do | k_else | k_for | k_if | k_in
-                | k_not | k_of | k_probability | k_quantile | k_query | k_start | k_states | k_target | k_then
-                | k_time | k_to | k_where | k_within => {}
-                _ => return self.next = Some(pair),
+impl<'s, 't> Parts<'s, 't> {
+    /// Moves to `nodes`, past a closing bracket if one comes first.
+    fn advance(&mut self, nodes: &'t [Node]) {
+        self.nodes = match nodes {
+            [Node { rule: Rule::close_brace | Rule::close_bracket | Rule::close_paren, span, .. }, rest @ ..] => {
+                self.span.end = self.origin + span.end;
+                rest
             }
-        }
+            _ => nodes,
+        };
     }
 
     pub fn peek(&self) -> Option<(Rule, &'s str)> {
-        self.next.as_ref().map(|pair| (pair.as_rule(), pair.as_str()))
+        self.nodes.first().map(|node| (node.rule, node.span.of(self.statement)))
     }
 
-    fn take(&mut self) -> Pair<'s, Rule> {
-        let pair = self.next.take().expect("the grammar guarantees this part");
-        self.advance();
-        pair
+    /// The next part, which the grammar guarantees, and its descendants.
+    fn take(&mut self) -> (&'t Node, &'t [Node]) {
+        let node = &self.nodes[0];
+        let (descendants, rest) = self.nodes[1..].split_at(node.descendants);
+        self.advance(rest);
+        (node, descendants)
     }
 
     /// Takes a part that has no children.
     pub fn word(&mut self) -> (&'s str, Span) {
-        let word = self.take().as_str();
-        let span = Span::locate(word, self.text);
+        let inside = self.take().0.span;
+        let span = Span::new(self.origin + inside.start, self.origin + inside.end);
         self.span.end = self.span.end.max(span.end);
-        (word, span)
+        (inside.of(self.statement), span)
     }
 
     fn open_next(&mut self) -> (Rule, Self) {
-        let pair = self.take();
-        let (rule, span) = (pair.as_rule(), Span::locate(pair.as_str(), self.text));
-        (rule, Self::new(pair.into_inner(), self.text, span, self.depth))
+        let (node, descendants) = self.take();
+        let mut parts = Self { span: Span::at(self.origin + node.span.start), ..*self };
+        parts.advance(descendants);
+        (node.rule, parts)
     }
 
     /// Takes the next part and builds something from its children.
@@ -120,7 +126,7 @@ impl<'s> Parts<'s> {
     }
 
     fn optional<T>(&mut self, rule: Rule, make: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<Option<T>> {
-        self.peek().is_some_and(|(next, _)| next == rule).then(|| self.build(make)).transpose()
+        self.nodes.first().is_some_and(|next| next.rule == rule).then(|| self.build(make)).transpose()
     }
 
     fn each<T>(&mut self, rule: Rule, make: impl Fn(&mut Self) -> Checked<T>) -> Checked<Vec<T>> {

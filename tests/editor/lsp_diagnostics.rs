@@ -28,6 +28,15 @@ fn warnings_are_marked_and_closing_clears_them() {
 }
 
 #[test]
+fn a_statement_that_only_moves_is_reported_at_its_new_place() {
+    let mut editor = Editor::open(&PUMP.replace("worn: wear", "worn: 2 * waer"));
+    editor.diagnostics();
+    editor.replace("const", "# A pump\n\nconst");
+    let found = editor.diagnostics();
+    assert_eq!(editor.text_in(&found[0]["range"]), "waer");
+}
+
+#[test]
 fn a_clash_shows_the_other_place() {
     let mut editor = Editor::open(&format!("{PUMP}worn -> good\n"));
     let found = editor.diagnostics();

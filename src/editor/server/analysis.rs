@@ -11,6 +11,7 @@ use super::{STACK, diagnostics};
 use crate::check::lint;
 use crate::compile::{Options, Program, analyse_until};
 use crate::diagnostic::Diagnostics;
+use crate::syntax::Memo;
 
 /// With two, a large model in one file does not hold up another, and a retired version can wind down.
 const WORKERS: usize = 2;
@@ -26,12 +27,14 @@ pub struct Analyst {
 }
 
 impl Analyst {
-    pub fn start(client: &Client) -> Result<Self> {
+    pub fn start(client: &Client, memo: &Arc<Memo>) -> Result<Self> {
         let (queue, waiting) = channel::<Weak<Document>>();
         let waiting = Arc::new(Mutex::new(waiting));
         for _ in 0..WORKERS {
             // In a shared pool, a small model's tasks would queue behind a large one's.
-            let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK).build().map_err(Error::other)?;
+            let memo = memo.clone();
+            let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK).start_handler(move |_| memo.attach());
+            let pool = pool.build().map_err(Error::other)?;
             let (client, waiting) = (client.clone(), waiting.clone());
             let next = move || waiting.lock().ok()?.recv().ok();
             std::thread::Builder::new().stack_size(STACK).spawn(move || {

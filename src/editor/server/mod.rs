@@ -23,6 +23,7 @@ use lsp_server::{ErrorCode, Message, Notification, Request};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, from_value, json};
 
+use crate::syntax::Memo;
 use analysis::Analyst;
 use client::Client;
 use document::Document;
@@ -35,9 +36,14 @@ const STACK: usize = 16 << 20;
 ///
 /// It is an error if a message is malformed, or if the session ends without `shutdown`.
 pub fn serve(mut input: impl BufRead, output: impl Write + Send + 'static) -> Result<()> {
-    let client = Client::new(output);
-    let mut server =
-        Server { analyst: Analyst::start(&client)?, client, documents: FxHashMap::default(), phase: Phase::New };
+    let (client, memo) = (Client::new(output), Arc::default());
+    let mut server = Server {
+        analyst: Analyst::start(&client, &memo)?,
+        client,
+        memo,
+        documents: FxHashMap::default(),
+        phase: Phase::New,
+    };
     while let Some(message) = Message::read(&mut input)? {
         match message {
             Message::Request(request) => server.request(request)?,
@@ -60,6 +66,7 @@ enum Phase {
 struct Server {
     client: Client,
     analyst: Analyst,
+    memo: Arc<Memo>,
     documents: FxHashMap<String, Arc<Document>>,
     phase: Phase,
 }
@@ -84,8 +91,11 @@ impl Server {
                     (None, _) => Err(Refusal::new(ErrorCode::MethodNotFound, format!("imcc has no `{method}`"))),
                     (_, None) => Err(Refusal::new(ErrorCode::InvalidParams, "the document is not open")),
                     (Some(handler), Some(document)) => {
-                        let client = self.client.clone();
-                        let respond = move || client.reply(id, requests::run(handler, &document, &params));
+                        let (client, memo) = (self.client.clone(), self.memo.clone());
+                        let respond = move || {
+                            memo.attach();
+                            client.reply(id, requests::run(handler, &document, &params));
+                        };
                         return std::thread::Builder::new().stack_size(STACK).spawn(respond).map(drop);
                     }
                 }
