@@ -133,6 +133,11 @@ impl Resolver<'_> {
     }
 
     fn horizon(&mut self, expr: &Expr) -> Checked<i64> {
+        if let Some(ends) = expr.as_rising_dash() {
+            let range = ends.map(|end| end.span.of(self.text)).join("..");
+            let error = Diagnostic::new(Code::Query, expr.span, "this subtraction makes the horizon negative");
+            return Err(error.help(format!("a range is written `{range}`")).fix("Make it a range", expr.span, range));
+        }
         match self.number(expr).integer(&[], "a horizon")? {
             ..0 => refuse(expr.span, "a horizon cannot be negative", "`within 0` asks about the first state alone"),
             steps => Ok(steps),

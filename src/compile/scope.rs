@@ -205,8 +205,10 @@ impl<'a> Resolver<'a> {
                 ))
             }
             (_, Some(near)) => suggest(error, name.span, near),
+            _ if matches!(&*name.text, "else" | "other" | "otherwise" | "remainder" | "remaining") => suggest(error, name.span, "rest"),
+            _ if matches!(&*name.text, "true" | "false") => error.help("a condition is a comparison, such as `1 == 1` or `n > 0`"),
             _ if self.scope.states.find(&name.text).is_some() => {
-                error.help(format!("`{}` is a state; in a `where` clause, its probability is `p({0})`", name.text))
+                error.help(format!("`{}` is a state; `rest` is what the other entries leave, and `p({0})` is its probability in a `where` clause", name.text))
             }
             _ => error.help(format!("declare it with `const {} = …`", quote(&name.text))),
         })

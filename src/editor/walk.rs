@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::index::{Occurrence, Role};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Checked, Diagnostic, Span};
 use crate::syntax::ast::{Clause, Declaration, Expr, ExprKind, Head, Measure, Name, Pattern, Query, Row, Rule, Set};
 use crate::syntax::{KEYWORDS, Piece, TokenKind, parse_declaration, parse_rule, tokens};
 
@@ -31,20 +31,28 @@ impl Walk {
                 walk.families.entry(family.name.text.to_string()).or_insert_with(|| indices.collect());
             }
         }
-        let mut read = |piece: &Piece, visit: &mut dyn FnMut(&mut Self) -> Result<(), Box<Diagnostic>>| {
-            walk.bound.clear();
-            if let Err(error) = visit(&mut walk) {
-                errors.push(*error);
-                walk.guess(text, piece);
-            }
-        };
-        for (piece, parsed) in declarations.iter().zip(&parsed) {
-            read(piece, &mut |walk| parsed.as_ref().map(|parsed| walk.declaration(parsed)).map_err(Box::clone));
+        for (piece, parsed) in declarations.iter().zip(parsed) {
+            errors.extend(walk.statement(text, piece, parsed, Self::declaration));
         }
         for piece in &rules {
-            read(piece, &mut |walk| parse_rule(text, piece.span).map(|rule| walk.rule(&rule)));
+            errors.extend(walk.statement(text, piece, parse_rule(text, piece.span), Self::rule));
         }
         walk.found
+    }
+
+    fn statement<T>(
+        &mut self,
+        text: &str,
+        piece: &Piece,
+        parsed: Checked<T>,
+        visit: fn(&mut Self, &T),
+    ) -> Option<Diagnostic> {
+        self.bound.clear();
+        match &parsed {
+            Ok(statement) => visit(self, statement),
+            Err(_) => self.guess(text, piece),
+        }
+        parsed.err().map(|error| *error)
     }
 
     fn note(&mut self, name: &Name, role: Role, definition: Option<Span>) {

@@ -13,4 +13,5 @@ mod mutation;
 mod newcomers;
 mod reference;
 mod resaved;
+mod slips;
 mod support;

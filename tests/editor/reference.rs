@@ -55,6 +55,18 @@ fn example(code: Code) -> Example {
         Code::Query => "states up, down\nup -> down\nquery time to down discount 0.9",
         Code::Limit => "states at(x: 1..100_000, y: 1..100_000)",
         Code::File => return other("pump.imc", "states up", "check pmup.imc"),
+        Code::Format => return other("model.tra", "2 2\n0 1 1\n1 2 1", "solve model.tra"),
+        Code::Unsupported => return other("model.drn", "@type: POMDP\n@nr_states\n1\n@model", "solve model.drn"),
+        Code::Export => {
+            return other(
+                "model.imc",
+                "states a, b\na -> rates { b: 2 }\nabsorbing b",
+                "export model.imc -o model.tra",
+            );
+        }
+        Code::Data => {
+            return other("moves.csv", "from,up,down\nup,90,ten\ndown,5,95", "import moves.csv --values counts");
+        }
         Code::NoMatch => "states q(n: 0..3)\nq(n) if n > 3 -> q(0)",
         Code::PinnedInterval => "states up, down\nup -> { down: [0.1, 0.3], up: 0.8 }",
         Code::MeantInterval => "states up, down\nup -> { down: 0.1 +- 0.05, up: rest }",
@@ -88,11 +100,8 @@ fn the_reference_shows_every_code_as_the_binary_words_it() {
         let (name, kind) = (code.name(), format!("{:?}", code.severity()).to_lowercase());
         format!("| [`{name}`](#{}) | {kind} | {} |\n", name.replace(':', ""), code.summary())
     };
-    let codes = || {
-        Code::ALL.iter().filter(|code| !matches!(code, Code::Format | Code::Unsupported | Code::Export | Code::Data))
-    };
-    let table: String = codes().map(row).collect();
-    let entries: String = codes().map(|&code| entry(code)).collect();
+    let table: String = Code::ALL.iter().map(row).collect();
+    let entries: String = Code::ALL.iter().map(|&code| entry(code)).collect();
     let page = format!("{INTRODUCTION}\n| Code | Kind | Meaning |\n|---|---|---|\n{table}{entries}");
     snapshot(&path("docs/diagnostics.md"), &page);
 }

@@ -24,7 +24,7 @@ const BEFORE_VALUE: [&str; 12] =
 
 pub fn complete(document: &Document, params: &Params) -> Reply {
     let (index, text, cursor) = (document.index(), document.text(), params.span.start);
-    let start = index.statement_from(cursor).map_or(0, |piece| piece.span.start);
+    let Span { start, end } = index.statement_from(cursor).map(|piece| piece.span).unwrap_or_default();
     // With a letter at the cursor, the last token is always the word that is being typed.
     let probe = format!("{}x", &text[start..cursor]);
     let Some(statement) = outline(&probe).pop().filter(|piece| piece.span.end == probe.len()) else {
@@ -40,15 +40,9 @@ pub fn complete(document: &Document, params: &Params) -> Reply {
     }
     let (roles, keywords) = expected(&before[..typed], statement.is_rule);
 
-    let is_indexed = |role| role == Role::Index;
-    let local = index.within(Span::new(
-        start + statement.span.start,
-        index.statement_from(cursor).map_or(0, |piece| piece.span.end).max(cursor),
-    ));
-    let names = local
-        .iter()
-        .filter(|name| is_indexed(name.role))
-        .chain(index.definitions().filter(|name| !is_indexed(name.role)));
+    let local = index.within(Span::new(start + statement.span.start, end.max(cursor)));
+    let global = index.definitions().filter(|name| name.role != Role::Index);
+    let names = local.iter().filter(|name| name.role == Role::Index).chain(global);
     let names = names.filter(|name| roles.contains(&name.role) && name.span.start != word.start);
     let functions = FUNCTIONS.iter().map(|(name, ..)| (*name, Role::Function));
     let built_in = functions.chain(ROW_KINDS.iter().map(|(name, _)| (*name, Role::RowKind)));

@@ -1,5 +1,6 @@
 //! Recognises the slips that people make, from habit with other languages or by pasting.
 
+mod advice;
 mod shapes;
 
 use super::outline::KEYWORDS;
@@ -32,6 +33,7 @@ pub(super) fn hint(failure: &Failure) -> Hint {
         foreign_operator,
         number_or_interval,
         shapes::brackets,
+        advice::advice,
         shapes::bare_row,
         shapes::query_wording,
         separator,
@@ -307,8 +309,12 @@ fn foreign_operator(failure: &Failure) -> Hint {
         "?" if after_value => {
             Some(Diagnostic::new(Code::Syntax, here, "`?` is no operator here").help("write `if C then A else B`"))
         }
-        "=" if failure.expects(Rule::colon)
-            && !failure.tokens[..failure.at].iter().rev().take(2).any(|token| token.text == "if") =>
+        "=" | ":" if failure.expects(Rule::open_brace) && failure.word(1) == "{" && failure.word(-2) == "cost" => {
+            replace(here, format!("a cost takes no `{}`", failure.word(0)), "")
+        }
+        "=" | "->"
+            if failure.expects(Rule::colon)
+                && !failure.tokens[..failure.at].iter().rev().take(2).any(|token| token.text == "if") =>
         {
             let colon = if failure.touches(1) { ": " } else { ":" };
             replace(Span::new(failure.over(-1, -1).end, here.end), "a name and its value are joined by `:`", colon)

@@ -45,6 +45,11 @@ pub(super) fn brackets(failure: &Failure) -> Hint {
             let (open, close) = failure.enclosing(1)?;
             replace(failure.over(open, close), "states are listed without brackets", failure.between(open, close))
         }
+        "[" | "(" if failure.word(-1) == "->" && failure.is(1, TokenKind::Name) && failure.word(2) == ":" => {
+            let (open, close) = failure.enclosing(1)?;
+            let row = format!("{{ {} }}", failure.between(open, close));
+            replace(failure.over(open, close), "a row lists its entries in braces", &row)
+        }
         "[" if failure.is(-1, TokenKind::Name) && failure.touches(0) => {
             let (open, close) = failure.enclosing(1)?;
             let is_value = failure.expects(Rule::colon) && matches!(failure.word(close + 1), "," | "}");
