@@ -43,7 +43,7 @@ impl Columns {
         // R's `write.table` has no cell above its row names.
         let shift = usize::from(first.cells.len() + 1 == width && is_numbered(body));
         // A matrix can have states called `start` and `end`, but then its rows have these names too.
-        let is_matrix = body.iter().all(|row| first.iter().skip(1).any(|name| name == row.cell(0)));
+        let is_matrix = !body.is_empty() && body.iter().all(|row| first.iter().skip(1).any(|name| name == row.cell(0)));
         let has_words = |column| body.iter().any(|row| is_word(row.cell(column)));
         if let Some((from, to)) = Self::named(first).filter(|_| !no_header && !is_matrix)
             && (position(first, &FROM[..1]).is_some() && position(first, &TO[..1]).is_some()
@@ -75,7 +75,8 @@ impl Columns {
         };
         match (find(&LOWER).zip(find(&UPPER)), find(names), &self.others[..]) {
             (Some((lower, upper)), ..) if values != Values::Counts => Ok((lower, Some(upper))),
-            (_, Some(value), _) | (_, _, &[value]) => Ok((value, None)),
+            (_, Some(value), _) => Ok((value, None)),
+            (_, _, &[value]) if find(&LOWER).or(find(&UPPER)).is_none() => Ok((value, None)),
             (_, _, &[lower, upper]) if !self.has_header && values != Values::Counts => Ok((lower, Some(upper))),
             _ => Err(sheet
                 .error(header.place, format!("cannot tell the column of values among {}", listed(header.filled())))

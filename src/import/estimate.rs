@@ -243,10 +243,11 @@ impl Estimate {
                 "the columns sum to 1, so transpose the table: a row holds the moves out of one state"
             }
             _ if self.uncertainty.is_some() => {
-                "rounding does not explain that: add the column that is missing, or divide each row by its sum with `--normalize`"
+                "rounding does not explain that: add the missing column, or divide each row by its sum with `--normalize`"
             }
             _ => {
-                "add the column that is missing; or pass `--rounded` to allow for the printed digits, or `--normalize` to divide each row by its sum"
+                "add the column that is missing; or pass `--rounded` to allow for the printed digits, \
+                 or `--normalize` to divide each row by its sum"
             }
         }
     }

@@ -73,9 +73,13 @@ pub fn read(
                 continue;
             }
             step = pass.spacing.step().map_err(|([least, most], place)| {
-                let message = format!("the visits are at uneven times, so they are not steps: the gap before this one is {most}, and the shortest is {least}");
+                let message = format!(
+                    "the visits are at uneven times, so they are not steps: \
+                     the gap before this one is {most}, and the shortest is {least}"
+                );
                 sheet.error(place, message).help(
-                    "resample to one spacing, with a blank state where none was seen; or leave `--time` out to count each visit as one step",
+                    "resample to one spacing, with a blank state where none was seen; \
+                     or leave `--time` out to count each visit as one step",
                 )
             })?;
             return Ok(pass.tally);
@@ -113,6 +117,12 @@ impl<'a> Log<'a> {
         let shift = usize::from(!no_header && is_numbered(body) && body.iter().all(|line| line.extent() == width + 1));
         let column = |name: &str| sheet.column(header.as_ref(), name, width).map(|column| column + shift);
         let (state, id, time) = (column(state)?, id.map(column).transpose()?, time.map(column).transpose()?);
+        let is_data =
+            |line: &&Record| !is_named && body.iter().any(|other| other.cell(state) == line.cell(state - shift));
+        if let Some(line) = header.as_ref().filter(is_data) {
+            let error = sheet.error(line.place, "this line looks like data, not like a header");
+            return Err(error.help("if it is data, pass `--no-header`"));
+        }
         if id == Some(state) || time == Some(state) || id.is_some() && id == time {
             return Err(sheet.general("`--state`, `--id` and `--time` must name different columns"));
         }

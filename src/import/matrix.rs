@@ -7,6 +7,7 @@ use super::table::{counts_up, is_numbered, is_unnamed, is_word, keep_columns};
 use super::{Values, listed, shown};
 use crate::diagnostic::{Checked, counted, nearest};
 
+const LAYOUTS: &str = "name the rows of a matrix in a first column; give an edge list the header `from,to,value`";
 const MARGINS: [&str; 8] = ["total", "totals", "sum", "all", "row total", "column total", "grand total", "n"];
 
 /// The names of the rows and columns. The records hold only the numbers.
@@ -90,7 +91,7 @@ fn take_labels(
         };
     let not_square = |rows: usize, columns: usize| {
         let message = format!("the matrix has {} for {}", counted(rows, "row"), counted(columns, "column"));
-        sheet.general(message).help("name the rows in a first column; an edge list has the header `from,to,value`")
+        sheet.general(message).help(LAYOUTS)
     };
     if !has_header {
         if !no_header && values == Values::Counts && width > 2 && counts_up(rows[0].iter()) {
@@ -134,6 +135,10 @@ fn take_labels(
         || rows.iter().any(|row| is_word(row.cell(0)))
         || rows.len() < columns.len() && is_word(&columns[0]) && names_rows(rows, &columns[1..]);
     if !has_labels {
+        let names = columns.iter().map(String::as_str);
+        if !names.clone().any(is_word) && !counts_up(names) {
+            return Err(sheet.error(header, "cannot tell whether this line is a header or data").help(LAYOUTS));
+        }
         return match rows.len() == columns.len() {
             true => Ok(Labels { rows: columns.clone(), columns, header }),
             false => Err(not_square(rows.len(), columns.len())),
@@ -146,7 +151,7 @@ fn take_labels(
     Ok(Labels { rows: labels, columns, header })
 }
 
-/// R turns the column `0-49` into `X0.49`, and calls columns without a name `V1`, `V2`….
+/// A header may be in capitals. R turns the column `0-49` into `X0.49`, and calls columns without a name `V1`, `V2`….
 fn restore_names(columns: &mut [String], labels: &[String]) {
     let mangled = |label: &str| {
         let name = label.replace(|c: char| !c.is_alphanumeric() && c != '_', ".");
@@ -156,7 +161,8 @@ fn restore_names(columns: &mut [String], labels: &[String]) {
         && !labels.iter().any(|label| columns.contains(label))
         && counts_up(columns.iter().map(|name| name.strip_prefix(['V', 'X']).unwrap_or_default()));
     for (column, label) in columns.iter_mut().zip(labels) {
-        if is_generic || *column == mangled(label) {
+        let is_respelled = *column == mangled(label) || column.to_lowercase() == label.to_lowercase();
+        if is_generic || is_respelled && !labels.contains(column) {
             column.clone_from(label);
         }
     }

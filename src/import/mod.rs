@@ -123,6 +123,7 @@ pub fn import(path: &Path, request: &Request) -> Result<Imported, Diagnostics> {
         }
         Layout::Wide { id } => wide::read(&sheet, id.as_deref(), request, &mut notes)?,
     };
+    notes.extend(moves.look_alikes());
     let estimate = estimate::Estimate::new(moves, request, &sheet, &mut notes)?;
     Ok(Imported { text: text::model(&estimate, sheet.name(), &notes), notes })
 }

@@ -74,3 +74,29 @@ impl Names {
         Ok(self.list.len() as u32 - 1)
     }
 }
+
+impl Moves {
+    /// A note on two states that may be one, spelled in two ways.
+    pub fn look_alikes(&self) -> Option<String> {
+        let mut seen = FxHashMap::default();
+        let (first, second) = self.states.iter().find_map(|name| Some((seen.insert(skeleton(name), name)?, name)))?;
+        Some(format!("Warning: {} and {} look alike, but count as two states.", shown(first), shown(second)))
+    }
+}
+
+/// A name without its case, its last full stop, the width of its letters and the form of its accents.
+fn skeleton(name: &str) -> String {
+    let mut skeleton = String::new();
+    for c in name.trim_end_matches('.').to_lowercase().chars().filter(|c| !c.is_whitespace()) {
+        match c {
+            '\u{300}'..='\u{36f}' => {
+                skeleton.pop();
+                skeleton.push('?');
+            }
+            'à'..='ž' => skeleton.push('?'),
+            '！'..='～' => skeleton.extend(char::from_u32(c as u32 - 0xfee0)),
+            _ => skeleton.push(c),
+        }
+    }
+    skeleton
+}

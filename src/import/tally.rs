@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::moves::{Move, Moves, Names, Row};
 use super::notation::{Printed, is_missing};
 use super::sheet::Sheet;
-use super::shown;
+
 use crate::diagnostic::{Checked, counted};
 
 /// The positions at which moves start: times, or places in a history.
@@ -93,9 +93,6 @@ impl Tally {
         }
         let mut named: Vec<(String, usize)> = self.names.list.into_iter().zip(0..).collect();
         named.sort_by_cached_key(|(name, _)| natural(name));
-        if let Some([a, b]) = named.array_windows().find(|[a, b]| a.0.to_lowercase() == b.0.to_lowercase()) {
-            notes.push(format!("{} and {} differ only in case, and are two states.", shown(&a.0), shown(&b.0)));
-        }
         let mut rank = vec![0; named.len()];
         (0..).zip(&named).for_each(|(new, &(_, old))| rank[old] = new);
         let renumber = |((state, period, to), count)| (rank[state as usize], period, rank[to as usize], count);

@@ -7,6 +7,8 @@ use crate::number::Rational;
 
 /// Text is handed to threads in pieces of about this many bytes.
 const PIECE: usize = 1 << 19;
+/// Far outside the range of doubles.
+const MAX_EXPONENT: usize = 500;
 
 /// The lines of a stretch of text that are not blank.
 #[derive(Clone)]
@@ -190,7 +192,12 @@ impl<'a> Line<'a> {
             let ends = bytes.get(length).is_none_or(|c| c.is_ascii_whitespace() || matches!(c, b',' | b']'));
             ends.then_some((number, length))
         };
-        let (number, length) = read().ok_or_else(|| self.expected("a number within the limit of 100,000 digits"))?;
+        let (number, length) = read().ok_or_else(|| self.expected("a number"))?;
+        // A few bytes must not stand for a number of many thousand digits.
+        if number.small().is_none() && number.bit_length() > 4 * (MAX_EXPONENT + length) {
+            let message = format!("the exponent of this number is past the limit of {MAX_EXPONENT}");
+            return Err(Diagnostic::new(Code::Limit, self.advance(length), message));
+        }
         self.advance(length);
         Ok(number)
     }

@@ -19,6 +19,8 @@ pub struct Flat<'a> {
     pub transition_count: usize,
     /// `init`, and then the targets.
     pub labels: Vec<(&'a str, Vec<u32>)>,
+    /// Each state with the index of each of its labels, in order.
+    marks: Vec<(u32, u32)>,
 }
 
 pub struct State {
@@ -55,6 +57,7 @@ impl<'a> Flat<'a> {
             choice_count: model.row_count() + rowless.len(),
             transition_count: model.transition_count() + rowless.len(),
             labels: vec![("init", start)],
+            marks: Vec::new(),
         };
         if model.continuous || states.is_empty() {
             return Err(flat.refusal(if model.continuous { "rates" } else { "a model without states" }));
@@ -73,6 +76,10 @@ impl<'a> Flat<'a> {
                 _ => flat.labels.push((name, states.to_vec())),
             }
         }
+        for (index, (_, states)) in (0..).zip(&flat.labels) {
+            flat.marks.extend(states.iter().map(|&state| (state, index)));
+        }
+        flat.marks.sort_unstable();
         if let Some(&first) = rowless.first() {
             let (count, first) = (counted(rowless.len(), "state"), model.state_name(first));
             notes.push(format!("{count} without a row, such as `{first}`, got the row that stays put"));
@@ -105,7 +112,8 @@ impl<'a> Flat<'a> {
 
     /// The indices of the labels that a state has.
     pub fn labels_of(&self, state: u32) -> impl Iterator<Item = usize> {
-        (0..self.labels.len()).filter(move |&index| self.labels[index].1.binary_search(&state).is_ok())
+        let marks = &self.marks[self.marks.partition_point(|mark| mark.0 < state)..];
+        marks.iter().take_while(move |mark| mark.0 == state).map(|mark| mark.1 as usize)
     }
 
     fn state(&self, number: u32) -> Checked<State> {

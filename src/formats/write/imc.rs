@@ -42,10 +42,10 @@ pub fn imc(program: &Program) -> Checked<Vec<u8>> {
         let _ = writeln!(text, "\ncost {} {{\n{entries}}}", quote(&cost.name));
     }
 
-    let queries: Vec<String> = program.queries().iter().map(|asked| query(model, asked)).collect();
-    if !queries.iter().cloned().eq(model.target_names().map(|name| format!("time to {}", quote(name)))) {
+    let defaults = model.target_names().map(|name| format!("time to {}", quote(name)));
+    if !defaults.eq(program.queries().iter().map(Query::text)) {
         text.push('\n');
-        text.extend(queries.iter().map(|query| format!("query {query}\n")));
+        text.extend(program.queries().iter().map(|asked| format!("query {}\n", query(model, asked))));
     }
     Ok(text.into_bytes())
 }
