@@ -19,7 +19,6 @@ IMCC = os.environ.get("IMCC", str(ROOT / "target" / "release" / "imcc"))
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    peak_bytes: int
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ def time_imcc(*arguments: object, runs: int = 5, status: int = 0) -> Timing:
         with subprocess.Popen(
             [IMCC, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as process:
-            _, code, usage = os.wait4(process.pid, 0)
-        timings.append(Timing(time.perf_counter() - started, usage.ru_maxrss * 1024))
+            _, code, _ = os.wait4(process.pid, 0)
+        timings.append(Timing(time.perf_counter() - started))
         if os.waitstatus_to_exitcode(code) != status:
             raise RuntimeError(f"imcc {arguments} exited with {os.waitstatus_to_exitcode(code)}")
     return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
@@ -81,3 +80,12 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print("\n| " + " | ".join(head) + " |\n|" + "---|" * len(head), flush=True)
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def peak_bytes(*arguments: object) -> int:
+    """The most memory that one run holds. A fresh launcher keeps this process's own memory out of the count."""
+    launcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return 1024 * int(subprocess.check_output([sys.executable, "-c", launcher, IMCC, *map(str, arguments)]))

@@ -41,7 +41,9 @@ class Model:
         if lows.keys() != highs.keys() or not lows:
             raise ValueError("the lower and upper bounds need the same actions")
         count = _arrays.side(next(iter(lows.values())))
-        layers = [(action, np.arange(count), _arrays.between(lows[action], highs[action], (count, count))) for action in lows]
+        layers = [
+            (action, np.arange(count), _arrays.between(lows[action], highs[action], (count, count))) for action in lows
+        ]
         return cls(Core.build(_arrays.recipe(count, layers, states, targets, costs)))
 
     @classmethod
@@ -71,7 +73,9 @@ class Model:
         rows = np.unique(seen // max(count, 1))
         if possible is None and len(rows) * count > 10**8:
             raise ValueError("letting every move be possible is past the limit of 100 million entries; give `possible`")
-        keys, values, _ = _arrays.between(counts, np.ones((count, count), bool) if possible is None else possible, (count, count))
+        keys, values, _ = _arrays.between(
+            counts, np.ones((count, count), bool) if possible is None else possible, (count, count)
+        )
         has_data = np.isin(keys // max(count, 1), rows)
         layer = (None, np.arange(count), Entries(keys[has_data], values[has_data], values[has_data]))
         # One step up, so that rounding never lowers the level.
@@ -195,7 +199,11 @@ def compile(text: str, *, constants: Constants | None = None, queries: Sequence[
 
 
 def load(
-    path: str | PathLike[str], *, constants: Constants | None = None, queries: Sequence[str] = (), normalize: bool = False
+    path: str | PathLike[str],
+    *,
+    constants: Constants | None = None,
+    queries: Sequence[str] = (),
+    normalize: bool = False,
 ) -> Model:
     """Reads a `.imc`, `.drn`, `.tra` or `.umb` file."""
     return Model(Core.load(path, _assignments(constants), list(queries), normalize), constants)

@@ -78,7 +78,9 @@ class Result:
         """A frame with the columns `lower` and `upper`, indexed by state."""
         import pandas
 
-        return pandas.DataFrame({"lower": self.lower, "upper": self.upper}, index=pandas.Index(self.states, name="state"))
+        return pandas.DataFrame(
+            {"lower": self.lower, "upper": self.upper}, index=pandas.Index(self.states, name="state")
+        )
 
 
 def as_array(values: NDArray[np.float64] | list[str], exact: bool) -> NDArray[Any]:

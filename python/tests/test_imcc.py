@@ -30,7 +30,9 @@ def test_a_file_gives_named_arrays():
     assert result.to_pandas().loc["worn", "upper"] == result["worn"][1]
 
 
-@pytest.mark.parametrize("convert", [np.array, np.ndarray.tolist, np.float32, scipy.sparse.csr_array, scipy.sparse.coo_matrix])
+@pytest.mark.parametrize(
+    "convert", [np.array, np.ndarray.tolist, np.float32, scipy.sparse.csr_array, scipy.sparse.coo_matrix]
+)
 def test_intervals_from_any_kind_of_matrix(convert):
     result = imcc.Model.from_intervals(convert(LOWER), convert(UPPER), targets={"goal": [2]}).solve(exact=True)
     assert (list(result.lower), list(result.upper)) == ([6, 2, 0], [12, 2, 0])
@@ -38,13 +40,17 @@ def test_intervals_from_any_kind_of_matrix(convert):
 
 @pytest.mark.parametrize("members", [["c"], "c", [2], np.array([False, False, True])])
 def test_targets_by_name_number_or_mask(members):
-    model = imcc.Model.from_intervals(LOWER, UPPER, states="abc", targets={"goal": members}, costs={"fee": ([1, 0, 0], [2, 3, 0])})
+    model = imcc.Model.from_intervals(
+        LOWER, UPPER, states="abc", targets={"goal": members}, costs={"fee": ([1, 0, 0], [2, 3, 0])}
+    )
     assert model.solve("cost fee to goal", exact=True)["a"] == (4, 26)
 
 
 def test_actions_have_a_policy():
     fast, safe = [[0, 0.1], [0, 0]], [[0.75, 0.25], [0, 0]]
-    model = imcc.Model.from_intervals({"fast": fast, "safe": safe}, {"fast": [[1, 0.9], [0, 0]], "safe": safe}, targets={"goal": [1]})
+    model = imcc.Model.from_intervals(
+        {"fast": fast, "safe": safe}, {"fast": [[1, 0.9], [0, 0]], "safe": safe}, targets={"goal": [1]}
+    )
     assert model.solve("min time to goal").policy == ({"s(0)": "fast"}, {"s(0)": "safe"})
 
 
@@ -56,7 +62,9 @@ def test_counts_give_clopper_pearson_intervals():
 
 def test_impossible_moves_stay_impossible():
     counts = [[6, 2, 0], [0, 0, 0], [0, 0, 4]]
-    results = [imcc.Model.from_counts(counts, idm=2, possible=mask, targets={"goal": [1]}).solve() for mask in (counts, None)]
+    results = [
+        imcc.Model.from_counts(counts, idm=2, possible=mask, targets={"goal": [1]}).solve() for mask in (counts, None)
+    ]
     np.testing.assert_allclose([result.upper[0] for result in results], [5, np.inf])
 
 
@@ -71,7 +79,9 @@ def test_values_beyond_floats_are_not_infinite():
 
 
 def test_a_curve_has_a_result_per_horizon():
-    results = imcc.Model.from_intervals(LOWER, UPPER, targets={"goal": [2]}).curve("probability of goal within 1..3", states="s(1)")
+    results = imcc.Model.from_intervals(LOWER, UPPER, targets={"goal": [2]}).curve(
+        "probability of goal within 1..3", states="s(1)"
+    )
     assert [(result.horizon, result.lower[0]) for result in results] == [(1, 0.5), (2, 0.75), (3, 0.875)]
 
 
@@ -94,7 +104,9 @@ def test_a_precision_not_reached_is_an_error_with_the_result():
 
 
 def test_models_and_results_pickle():
-    arrays = imcc.Model.from_intervals(LOWER, UPPER, states=["a b", 'q"', "c"], targets={"goal": [2]}, costs={"fee": [1, 2, 0]})
+    arrays = imcc.Model.from_intervals(
+        LOWER, UPPER, states=["a b", 'q"', "c"], targets={"goal": [2]}, costs={"fee": [1, 2, 0]}
+    )
     for model in (imcc.load(ROOT / "examples/queue.imc", constants={"size": 7}), arrays):
         result = model.solve(exact=True)
         for copy in (pickle.loads(pickle.dumps(model)).solve(exact=True), pickle.loads(pickle.dumps(result))):
@@ -112,12 +124,16 @@ def test_the_dask_example_runs_on_a_local_cluster():
     example = ROOT / "python/examples/sweep_on_dask.py"
     lines = subprocess.run([sys.executable, example], check=True, capture_output=True, text=True).stdout.splitlines()
     expected = imcc.load(ROOT / "examples/queue.imc", constants={"size": 80, "service": 0.35}).solve()
-    np.testing.assert_allclose([float(word) for word in lines[-1].split()], [80, expected.lower[0], expected.upper[0]], rtol=1e-5)
+    np.testing.assert_allclose(
+        [float(word) for word in lines[-1].split()], [80, expected.lower[0], expected.upper[0]], rtol=1e-5
+    )
 
 
 def test_the_manual_runs(monkeypatch):
     monkeypatch.chdir(ROOT)
     blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0))
+    outcome = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
+    )
     assert outcome.attempted > 0 and outcome.failed == 0
     assert doctest.testmod(imcc).failed == 0

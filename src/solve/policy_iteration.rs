@@ -71,7 +71,9 @@ impl<'s, S: Scalar> Search<'s, S> {
         // Without free loops any fixed point is the answer, so both players may try moving at once.
         let mut together = !block.is_game() || is_bold && !(block.traits.may_stall && block.traits.has_free_rows);
         let tight = self.threshold.approx() / 2.0;
-        let loose = if self.unit == Unit::Cost { knob("LOOSE", 0.1) } else { 1e-4 };
+        // A linear solve need only be accurate to a share of the last gain. Actions take many rounds to settle.
+        let share = if block.traits.has_actions { 0.2 } else { 0.03 };
+        let loose = share * if self.unit == Unit::Cost { 3.0 } else { 3e-3 };
         let is_chain = !(block.traits.has_actions || block.traits.has_sets || block.traits.has_mixtures);
         let mut slack = if is_bold && self.solves == 0 && !is_chain { tight.max(loose) } else { tight };
         let (mut leader_moved, mut history) = (true, History::default());
@@ -90,8 +92,7 @@ impl<'s, S: Scalar> Search<'s, S> {
                 && block.len() > 200
                 && self.classes.is_none()
                 && self.values.extra.is_empty()
-                && !objective.model.continuous
-                && knob("RELAX", 1.0) > 0.0;
+                && !objective.model.continuous;
             let mut progress = if is_chain {
                 Progress::default()
             } else {
@@ -101,19 +102,9 @@ impl<'s, S: Scalar> Search<'s, S> {
             if leader_moved {
                 progress = self.improve(Movers::Both, false)?;
             }
-            if knob("LOG", 0.0) > 0.0 {
-                eprintln!(
-                    "{:?} round {round} slack {slack:.1e} changes {} gain {:.1e} direct {}",
-                    objective.bound,
-                    progress.changes,
-                    progress.gain,
-                    self.evaluator.is_direct()
-                );
-            }
-            if relaxes && progress.changes > 0 {
-                for _ in 0..if self.evaluator.is_direct() { 2 } else { 0 } {
-                    self.improve(Movers::Both, true)?;
-                }
+            // An elimination costs as much as many rounds, so it pays to look further ahead.
+            for _ in 0..if relaxes && progress.changes > 0 && self.evaluator.is_direct() { 2 } else { 0 } {
+                self.improve(Movers::Both, true)?;
             }
             if progress.changes == 0 {
                 if is_tight {
@@ -134,7 +125,7 @@ impl<'s, S: Scalar> Search<'s, S> {
             } else if stalls && is_tight {
                 break;
             }
-            slack = if stalls { tight } else { slack.min(knob("SL", 0.1) * progress.gain).max(tight) };
+            slack = if stalls { tight } else { slack.min(share * progress.gain).max(tight) };
         }
         Ok(())
     }
@@ -177,8 +168,4 @@ impl History {
         self.idle_rounds = if is_new && level.is_finite() || is_calmer { 0 } else { self.idle_rounds + 1 };
         self.idle_rounds > 5
     }
-}
-
-pub fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
 }

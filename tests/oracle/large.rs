@@ -18,6 +18,7 @@ fn agree(text: &str, queries: &[&str]) {
     for query in queries {
         let program = compile(text, query);
         let truths = exactly(&program);
+        crate::replay::replay(&program, &text[..text.len().min(3000)]);
         for settings in
             [by(Method::Auto), by(Method::PolicyIteration), Settings { precision: 1e-12, ..Settings::default() }]
         {

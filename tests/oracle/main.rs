@@ -6,6 +6,7 @@ mod algebra;
 mod brute;
 mod generate;
 mod large;
+mod replay;
 
 use algebra::{Q, ratio};
 use brute::{Measure, Problem, Question, Value};

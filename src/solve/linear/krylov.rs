@@ -50,13 +50,7 @@ impl Outlook {
         let steps = 8.0 + 0.5 * depth * (against / (1.0 - against)).powi(2);
         Self {
             work: step_cost(chain) * steps,
-            lumping: if depth < 16.0 {
-                0.0
-            } else {
-                1.0 - (crate::solve::policy_iteration::knob("OM", 0.1) * (1.0 - 2.0 * against))
-                    .max(1.0 / depth)
-                    .max(0.003)
-            },
+            lumping: if depth < 16.0 { 0.0 } else { 1.0 - (0.3 * (1.0 - 2.0 * against)).max(1.0 / depth).max(0.003) },
         }
     }
 }
@@ -108,9 +102,6 @@ pub fn solve(
             let lumping = if setbacks < 2 { outlook.lumping } else { 0.0 };
             correct(chain, x, &mut residuals, lumping, (0.1 / excess).clamp(1e-11, 0.1), steps as usize) as f64
         };
-        if crate::solve::policy_iteration::knob("LOG", 0.0) > 1.0 {
-            eprintln!("   excess {excess:.1e} taken {taken}");
-        }
         work -= (taken + 2.0) * step_cost(chain);
         budget.spend((taken + 2.0) * step_cost(chain))?;
         patience *= if taken >= patience { 2.0 } else { 1.0 };

@@ -1,0 +1,45 @@
+use crate::{PUMP, assert_near, bounds, imcc, run};
+
+#[test]
+fn a_curve_is_one_table_with_a_result_per_horizon() {
+    let (model, query) = ("states a, g\nstart a\na -> { g: [0.25, 0.5], a: rest }", "probability of g within 0..2");
+    assert_eq!(bounds(model, &["-q", query, "--exact"]), [["0", "0"], ["1/4", "1/2"], ["7/16", "3/4"]]);
+    assert_eq!(run("solve", model, &["-q", query]).matches("lower").count(), 1);
+}
+
+#[test]
+fn a_huge_horizon_ends_once_the_rest_does_not_matter() {
+    assert_near(PUMP, &["-q", "time to failure within 1e15"], ["13", "160"]);
+}
+
+#[test]
+fn a_huge_horizon_that_matters_meets_the_budget() {
+    let output = imcc(&["solve", "-", "-q", "time to g within 1e15"], "states a, g\nabsorbing a");
+    assert!(output.status == 3 && output.err.contains("--budget") && output.out.contains("NOT CONVERGED"));
+}
+
+#[test]
+fn a_wide_constrained_row_needs_no_vertices() {
+    let constraints: Vec<String> = (1..=10).map(|i| format!("p(s({i})) <= p(s({}))", i + 20)).collect();
+    let model = format!(
+        "states s(i: 0..30), hub\nstart hub\ntarget t = s(0)\ns(i) -> s(i - 1)\nhub -> {{ s(i): [0, 0.1] for i in 1..30 }} where {}",
+        constraints.join(" and ")
+    );
+    // Low: each of 1 to 10 goes with one 20 further on, so the cheapest ten are 1..5 with 21..25, or 11..20.
+    assert_eq!(bounds(&model, &["--exact"]), [["137/10", "53/2"]]);
+    assert_near(&model, &[], ["13.7", "26.5"]);
+}
+
+#[test]
+fn confidence_rows_are_clopper_pearson_intervals() {
+    // With nothing seen in n trials, the upper limit p has (1 - p)^n = 0.05 / 4.
+    let model = "states a, g\na -> confidence(95%) { a: 1e12, g: 0 }\nquery time to g";
+    assert_near(model, &[], [&(-1e12 / 0.0125f64.ln()).to_string(), "inf"]);
+}
+
+#[test]
+fn steps_are_refused_for_rates() {
+    for query in ["time to b within 3", "quantile 0.5 of time to b"] {
+        assert!(imcc(&["solve", "-", "-q", query], "states a, b\na -> rates { b: 2 }").err.contains("no steps"));
+    }
+}
