@@ -8,8 +8,8 @@ from pathlib import Path
 from harness import IMCC, duration, factor, scratch, storm, table, time_imcc
 from workloads import decisions, scatter
 
-# A query with no steps, so that the time is that of reading.
-NOTHING = "probability of goal within 0"
+# Every state is in the set, so the time is that of reading and checking.
+NOTHING = "probability of s within 0"
 
 
 def megabytes(size: float) -> str:

@@ -136,9 +136,7 @@ impl<'a> Piece<'a> {
     fn rewards(&mut self, line: &mut Line, position: Option<u32>, header: &Header) -> Checked<()> {
         let (span, state) = (line.span(), self.state);
         let length = header.rewards(line, |index, amount| {
-            if !amount[1].is_zero() {
-                self.charges.push((index, Charge { state, position, successor: None, amount }));
-            }
+            self.charges.push((index, Charge { state, position, successor: None, amount }));
         })?;
         let Some(length) = length.filter(|&length| length != header.rewards.len()) else { return Ok(()) };
         let message =

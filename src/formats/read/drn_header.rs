@@ -72,8 +72,7 @@ impl<'a> Header<'a> {
         let list_length = |mut line: Line| {
             line.word();
             line.word();
-            let mut length = 0;
-            self.rewards(&mut line, |_, _| length += 1).ok().map(|_| length).filter(|&length| length > 0)
+            self.rewards(&mut line, |_, _| {}).ok()?
         };
         let length = lines.filter(|line| line.peek() != b'/').take(2).find_map(list_length).unwrap_or(0);
         self.rewards = names.split_whitespace().collect();
@@ -83,17 +82,18 @@ impl<'a> Header<'a> {
     }
 
     /// A number, an interval or a placeholder.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, line: &mut Line) -> Checked<[Rational; 2]> {
-        if !line.eat("$") {
-            return line.bounds();
-        }
+        if line.eat("$") { self.placeholder(line) } else { line.bounds() }
+    }
+
+    fn placeholder(&self, line: &mut Line) -> Checked<[Rational; 2]> {
         let (number, span) = line.whole("the number of a placeholder")?;
         let unknown = || Diagnostic::new(Code::Format, span, format!("the placeholder `${number}` is not declared"));
         self.placeholders.get(&number).cloned().ok_or_else(unknown)
     }
 
-    /// Reads the list of rewards that the line may go on with, and gives its length.
+    /// Reads the list of rewards that the line may go on with, and gives its length. `take` gets no zeros.
     #[inline]
     pub fn rewards(&self, line: &mut Line, mut take: impl FnMut(usize, [Rational; 2])) -> Checked<Option<usize>> {
         let mut length = 0;
@@ -102,7 +102,10 @@ impl<'a> Header<'a> {
         }
         while length == 0 || line.eat(",") {
             let span = line.span();
-            take(length, super::draft::reward(self.value(line)?, span)?);
+            let amount = self.value(line)?;
+            if !amount.iter().all(Rational::is_zero) {
+                take(length, super::draft::reward(amount, span)?);
+            }
             length += 1;
         }
         line.expect("]").map(|()| Some(length))

@@ -122,7 +122,7 @@ impl<'a> Line<'a> {
         span
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, word: &str) -> bool {
         let found = self.bytes().starts_with(word.as_bytes());
         if found {
@@ -131,7 +131,7 @@ impl<'a> Line<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, word: &str) -> Checked<()> {
         if self.eat(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }
@@ -168,7 +168,7 @@ impl<'a> Line<'a> {
     }
 
     /// A whole number, and its place.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&mut self, what: &str) -> Checked<(u64, Span)> {
         let bytes = self.bytes();
         let length = bytes.iter().take_while(|c| c.is_ascii_digit()).count();
@@ -179,31 +179,47 @@ impl<'a> Line<'a> {
         Ok((bytes[..length].iter().fold(0, digit), self.advance(length)))
     }
 
-    /// A decimal or a fraction.
+    /// Whether a number can end after `length` bytes.
     #[inline]
+    fn ends_at(&self, length: usize) -> bool {
+        self.bytes().get(length).is_none_or(|c| c.is_ascii_whitespace() || matches!(c, b',' | b']'))
+    }
+
+    /// A decimal or a fraction.
+    #[inline(always)]
     fn number(&mut self) -> Checked<Rational> {
-        let bytes = self.bytes();
-        let read = || {
-            let (mut number, mut length) = Rational::parse_prefix(bytes)?;
-            if bytes.get(length) == Some(&b'/') {
-                let (divisor, more) = Rational::parse_prefix(&bytes[length + 1..]).filter(|(n, _)| !n.is_zero())?;
-                (number, length) = (&number / &divisor, length + 1 + more);
+        match Rational::parse_prefix(self.bytes()) {
+            Some((number, length)) if number.small().is_some() && self.ends_at(length) => {
+                self.advance(length);
+                Ok(number)
             }
-            let ends = bytes.get(length).is_none_or(|c| c.is_ascii_whitespace() || matches!(c, b',' | b']'));
-            ends.then_some((number, length))
-        };
-        let (number, length) = read().ok_or_else(|| self.expected("a number"))?;
-        // A few bytes must not stand for a number of many thousand digits.
-        if number.small().is_none() && number.bit_length() > 4 * (MAX_EXPONENT + length) {
-            let message = format!("the exponent of this number is past the limit of {MAX_EXPONENT}");
-            return Err(Diagnostic::new(Code::Limit, self.advance(length), message));
+            start => self.long_number(start),
         }
-        self.advance(length);
+    }
+
+    /// A fraction or a long decimal, whose `start` has been read.
+    #[cold]
+    fn long_number(&mut self, start: Option<(Rational, usize)>) -> Checked<Rational> {
+        let whole = start.and_then(|(number, length)| match self.bytes()[length..].strip_prefix(b"/") {
+            Some(rest) => {
+                let (divisor, more) = Rational::parse_prefix(rest).filter(|(divisor, _)| !divisor.is_zero())?;
+                Some((&number / &divisor, length + 1 + more))
+            }
+            None => Some((number, length)),
+        });
+        let (number, length) =
+            whole.filter(|&(_, length)| self.ends_at(length)).ok_or_else(|| self.expected("a number"))?;
+        let span = self.advance(length);
+        // A few bytes must not stand for a number of many thousand digits.
+        if number.bit_length() > 4 * (MAX_EXPONENT + length) {
+            let message = format!("the exponent of this number is past the limit of {MAX_EXPONENT}");
+            return Err(Diagnostic::new(Code::Limit, span, message));
+        }
         Ok(number)
     }
 
     /// The ends of an interval, or a number twice.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&mut self) -> Checked<[Rational; 2]> {
         if !self.eat("[") {
             return self.number().map(|number| [number.clone(), number]);

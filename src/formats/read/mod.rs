@@ -73,11 +73,13 @@ impl Declared {
     /// `index` as the number of one of the counted things.
     #[inline]
     fn admit(self, index: u64, span: Span) -> Checked<u32> {
-        if index < self.count as u64 {
-            return Ok(index as u32);
-        }
+        if index < self.count as u64 { Ok(index as u32) } else { Err(self.lacks(index, span)) }
+    }
+
+    #[cold]
+    fn lacks(self, index: u64, span: Span) -> Box<Diagnostic> {
         let message = format!("there is no {} {index}: the model has {}", self.noun, self.spelled());
-        Err(Diagnostic::new(Code::Format, span, message).help("numbers start at 0"))
+        Diagnostic::new(Code::Format, span, message).help("numbers start at 0")
     }
 
     fn spelled(self) -> String {
