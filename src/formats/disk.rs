@@ -16,7 +16,7 @@ const GROWTH: usize = 100;
 /// Enough for the dictionary of `xz -9`.
 const XZ_KIBIBYTES: u32 = 100 << 10;
 
-fn most_unpacked(packed: usize) -> usize {
+pub fn most_unpacked(packed: usize) -> usize {
     packed.saturating_mul(GROWTH).saturating_add(ALLOWANCE)
 }
 

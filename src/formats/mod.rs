@@ -7,6 +7,7 @@ mod write;
 
 use std::path::Path;
 
+pub(crate) use disk::most_unpacked;
 pub use disk::save;
 
 use crate::compile::{Options, Program};

@@ -3,7 +3,7 @@
 //! The file is read with the cheapest `Method` first, and again with the next if its order is not
 //! the one that the method needs.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::moves::{Moves, canonical};
 use super::notation::is_missing;
@@ -90,7 +90,9 @@ pub fn read(
         None => "One step is one line of a history, in the order of the file; `--time` names a column of times.".into(),
     });
     notes.extend(
-        id.is_none().then(|| "The whole file is one history; `--id` names a column that tells several apart.".into()),
+        log.id
+            .is_none()
+            .then(|| "The whole file is one history; `--id` names a column that tells several apart.".into()),
     );
     Ok(tally.finish(notes))
 }
@@ -117,6 +119,14 @@ impl<'a> Log<'a> {
         let shift = usize::from(!no_header && is_numbered(body) && body.iter().all(|line| line.extent() == width + 1));
         let column = |name: &str| sheet.column(header.as_ref(), name, width).map(|column| column + shift);
         let (state, id, time) = (column(state)?, id.map(column).transpose()?, time.map(column).transpose()?);
+        // A column called `id` tells histories apart, unless it only numbers the lines.
+        let own_id = header.as_ref().and_then(|header| header.column("id")).map(|column| column + shift);
+        let repeats =
+            |&column: &usize| body.iter().map(|line| line.cell(column)).collect::<FxHashSet<_>>().len() < body.len();
+        let id = id.or_else(|| {
+            let found = own_id.filter(|&column| column != state && Some(column) != time).filter(repeats);
+            found.inspect(|_| notes.push("The column `id` tells the histories apart.".into()))
+        });
         let is_data =
             |line: &&Record| !is_named && body.iter().any(|other| other.cell(state) == line.cell(state - shift));
         if let Some(line) = header.as_ref().filter(is_data) {

@@ -1,13 +1,14 @@
 //! One worksheet of an xlsx file, as the records that its CSV would have.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, Cursor, Read, Seek};
 
 use calamine::{DataRef, Reader, Xlsx};
 
 use super::sheet::Record;
 use super::{listed, shown};
-use crate::diagnostic::{Checked, Code, Diagnostic};
+use crate::diagnostic::{Checked, Code, Diagnostic, unreadable};
+use crate::formats::most_unpacked;
 
 const MAX_FILE: u64 = 100_000_000;
 /// The most bytes of cell text, counting eight more for each cell.
@@ -19,7 +20,7 @@ pub struct Worksheet {
 }
 
 /// The sheet that is `wanted`, or else the first that is not empty.
-pub fn read(file: File, name: &str, wanted: Option<&str>) -> Checked<Worksheet> {
+pub fn read(mut file: File, name: &str, wanted: Option<&str>) -> Checked<Worksheet> {
     let past_limit = |limit| {
         Diagnostic::general(Code::Limit, format!("{name} is past the limit of {limit}")).help("save the sheet as CSV")
     };
@@ -30,7 +31,12 @@ pub fn read(file: File, name: &str, wanted: Option<&str>) -> Checked<Worksheet> 
     if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE) {
         return Err(past_limit("100 MB for a workbook"));
     }
-    let mut workbook = Xlsx::new(BufReader::new(file)).map_err(broken)?;
+    let mut bytes = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map_err(|cause| unreadable(name.as_ref(), &cause))?;
+    if grows_too_much(&bytes) {
+        return Err(past_limit("growth for packed files"));
+    }
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(broken)?;
     let names = workbook.sheet_names();
     for sheet in names.iter().filter(|sheet| wanted.is_none_or(|wanted| wanted == *sheet)) {
         let mut cells = match workbook.worksheet_cells_reader(sheet) {
@@ -61,6 +67,21 @@ pub fn read(file: File, name: &str, wanted: Option<&str>) -> Checked<Worksheet> 
     let which = wanted.map_or(String::new(), |wanted| format!(" {}", shown(wanted)));
     Err(Diagnostic::general(Code::Data, format!("{name} has no sheet{which} with data"))
         .help(format!("its sheets are {}", listed(names.iter().map(String::as_str)))))
+}
+
+/// Unpacks every member into nothing. The reader holds some members whole, and their declared sizes may lie.
+fn grows_too_much(zip: &[u8]) -> bool {
+    const DEFLATED: usize = 8;
+    let mut room = most_unpacked(zip.len()) as u64;
+    memchr::memmem::find_iter(zip, b"PK\x03\x04").any(|start| {
+        let field = |at: usize| Some(usize::from(u16::from_le_bytes(*zip.get(start + at..)?.first_chunk()?)));
+        let content = || zip.get(start + 30 + field(26)? + field(28)?..).filter(|_| field(8) == Some(DEFLATED));
+        let mut member = flate2::bufread::DeflateDecoder::new(content().unwrap_or_default()).take(room);
+        // Damage is for the reader to report.
+        let _ = io::copy(&mut member, &mut io::sink());
+        room = member.limit().saturating_sub(member.get_ref().total_in());
+        room == 0
+    })
 }
 
 fn text(value: &DataRef) -> String {

@@ -15,6 +15,12 @@ fn histories_are_never_joined_whatever_the_order_of_the_lines() {
 }
 
 #[test]
+fn a_column_called_id_is_used_unless_it_numbers_the_lines() {
+    assert_eq!(imported("ID,state\nx,a\nx,a\nx,b\ny,b\ny,a\ny,b", "--state state --normalize"), MODEL);
+    assert_eq!(imported("id,state\n1,a\n2,a\n3,b\n4,a\n5,b", "--state state --normalize"), MODEL);
+}
+
+#[test]
 fn no_move_is_counted_across_a_missing_state() {
     let folder = Folder::with("d.csv", "state\na\na\nb\nNA\nb\na\nb\n");
     assert_has(&folder.run("import d.csv --state state").1, &["missing", "in 1 cell", "one history"]);

@@ -95,7 +95,13 @@ fn a_file_of_many_pieces_is_read_whole() {
     let folder = Folder::with("m.imc", text);
     for name in ["m.drn", "m.tra", "m.umb"] {
         folder.run(&format!("export m.imc -o {name}"));
-        assert_eq!(folder.exact(name, "max cost c to end"), ["40002", "80004"]);
+        let program = load(&folder.path(name), &Options::default()).unwrap();
+        let query = program.query("max cost c to end").unwrap();
+        let answer = &imcc::solve(program.model(), &query, &Settings::default()).unwrap()[0];
+        assert_eq!(
+            [&answer.lower, &answer.upper].map(|side| side.values.last().unwrap().to_digits(5)),
+            ["40002", "80004"]
+        );
     }
     folder.write("m.drn", folder.read("m.drn").replace("state 19000 ", "state 19001 "));
     folder.refuses("check m.drn", &["expected state 19000"]);

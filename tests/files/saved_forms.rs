@@ -1,6 +1,6 @@
 //! One table, as people and programs save it.
 
-use crate::support::{Folder, import_refuses, imported};
+use crate::support::{Folder, gzip, import_refuses, imported};
 
 const MODEL: &str = "states \"0-9\", ok, bad\n\"0-9\" -> { \"0-9\": 0.5, ok: 0.375, bad: 0.125 }\n\
                      ok -> { ok: 0.9, bad: 0.1 }\nbad -> { bad: 1 }\n";
@@ -129,4 +129,12 @@ fn a_workbook_gives_the_same_model() {
     let log = "state,id\na,1\nb,1\na,1\n";
     assert_eq!(imported(workbook(log), "--state state --id id"), imported(log, "--state state --id id"));
     assert_eq!(imported(workbook("id,t1,t2,t3\n1,a,b,a"), "--wide"), imported(log, "--state state"));
+}
+
+#[test]
+fn a_workbook_that_is_a_bomb_is_refused() {
+    let mut member = [&b"PK\x03\x04\x14\0\0\0\x08"[..], &[0; 21]].concat();
+    // A gzip file is a header of ten bytes and then a deflated stream.
+    member.extend(&gzip(&vec![b' '; 1 << 20])[10..]);
+    import_refuses(member.repeat(100), "--values counts", &["limit"]);
 }
