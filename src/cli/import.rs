@@ -5,9 +5,12 @@ use std::path::PathBuf;
 
 use clap::ArgGroup;
 use imcc::import::{self, Layout, Request, Uncertainty};
-use imcc::{Code, Diagnostic, Rational};
+use imcc::{Code, Diagnostic, Rational, Source};
 
 use super::{Outcome, terminal};
+
+/// A model of more bytes is not edited by hand, and keeps its denser layout.
+const MOST_FORMATTED: usize = 200_000;
 
 /// Turn a table or a log into an editable model
 #[derive(clap::Args)]
@@ -46,7 +49,8 @@ pub struct Arguments {
     #[arg(long, group = "uncertainty", help_heading = "Uncertainty")]
     rounded: bool,
     /// With --rounded: the table was rounded to this many decimals
-    #[arg(long, value_name = "N", requires = "rounded", conflicts_with_all = ["normalize", "idm", "confidence"], help_heading = "Uncertainty")]
+    #[arg(long, value_name = "N", requires = "rounded", help_heading = "Uncertainty")]
+    #[arg(conflicts_with_all = ["normalize", "idm", "confidence"])]
     decimals: Option<u8>,
     /// No uncertainty: divide each row by its sum
     #[arg(long, group = "uncertainty", help_heading = "Uncertainty")]
@@ -116,7 +120,10 @@ impl Arguments {
             let message = format!("the model would replace its own data, {}", self.file.display());
             return Err(Diagnostic::general(Code::File, message).help("give `-o` another name").into());
         }
-        let imported = import::import(&self.file, &request)?;
+        let mut imported = import::import(&self.file, &request)?;
+        if imported.text.len() <= MOST_FORMATTED {
+            imported.text = imcc::editor::format(&Source::new("the imported model", imported.text))?;
+        }
         match &self.output {
             Some(path) => imcc::formats::save(path, imported.text.as_bytes())?,
             None => out.write_all(imported.text.as_bytes())?,

@@ -243,7 +243,8 @@ impl Estimate {
                 "the columns sum to 1, so transpose the table: a row holds the moves out of one state"
             }
             _ if self.uncertainty.is_some() => {
-                "rounding does not explain that: add the missing column, or divide each row by its sum with `--normalize`"
+                "rounding does not explain that: add the missing column, \
+                 or divide each row by its sum with `--normalize`"
             }
             _ => {
                 "add the column that is missing; or pass `--rounded` to allow for the printed digits, \

@@ -84,7 +84,8 @@ fn imc_text_keeps_every_kind_of_row_and_the_queries() {
          query max cost wear to q(N) discount 0.5
          query quantile 0.05 of time to q(N)",
         "states q(n: 0..13)\ntarget end = q(0)
-         q(n) if n > 0 -> { q(i): [0.01, 0.15] for i in 0..13 } where p(q(0)) >= 2 * p(q(1)) and p(q(2)) + p(q(0)) <= 0.1",
+         q(n) if n > 0 -> { q(i): [0.01, 0.15] for i in 0..13 }
+           where p(q(0)) >= 2 * p(q(1)) and p(q(2)) + p(q(0)) <= 0.1",
         "states up, slow, down, gone\ntarget end = down\nup -> rates { slow: [1, 2], down: 0.1 }
          slow -> rates { up: 3, down: [0, 1/3] }\nabsorbing gone\ncost c { up: 2, up -> slow: 1 }\nquery cost c to end",
     ];

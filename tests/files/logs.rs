@@ -31,7 +31,8 @@ fn no_move_is_counted_across_a_missing_state() {
 fn saved_forms_of_a_log_give_the_same_model() {
     let forms = [
         "\u{feff}Visits, 2024\r\n\r\nID;T;State\r\n1;0,5;a\r\n1;1;a\r\n1;1,5;b\r\n;;\r\n2;0;b\r\n2;0,5;a\r\n2;1;b",
-        "\"\",id,t,state\n\"1\",1,1,a\n\"2\",1.0,2,a\n\"3\",1,3, b\n\"\",id,t,state\n\"1\",2,1,b\n\"2\",2,2,a\n\"3\",2,3,b",
+        "\"\",id,t,state\n\"1\",1,1,a\n\"2\",1.0,2,a\n\"3\",1,3, b\n\
+         \"\",id,t,state\n\"1\",2,1,b\n\"2\",2,2,a\n\"3\",2,3,b",
         "id\tt\tstate\n1\t1\t1\ta\n2\t1\t2\ta\n3\t1\t3\tb\n4\t2\t1\tb\n5\t2\t2\ta\n6\t2\t3\tb",
     ];
     for form in forms {
@@ -82,8 +83,8 @@ fn times_that_are_no_steps_are_refused() {
 
 #[test]
 fn split_makes_a_choice_set_of_periods() {
-    let expected = "states a, b\na -> normalized { a: 1, b: 1 }  # period 1\n  | normalized { b: 1 }  # period 2\n\
-                    b -> normalized { a: 1, b: 1 }  # period 2\n";
+    let expected = "states a, b\na -> normalized { a: 1, b: 1 } # period 1\n| normalized { b: 1 } # period 2\n\
+                    b -> normalized { a: 1, b: 1 } # period 2\n";
     let log = "id,t,state\n1,5,a\n1,6,a\n1,7,b\n1,8,a\n2,7,a\n2,8,b\n2,9,b";
     assert_eq!(imported(log, &format!("{BY_TIME} --split 2")), expected);
     assert_eq!(imported("id,5,6,7,8,9\n1,a,a,b,a,\n2,,,a,b,b", "--wide --normalize --split 2"), expected);

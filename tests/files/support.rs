@@ -80,7 +80,8 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 pub fn imported(data: impl AsRef<[u8]>, options: &str) -> String {
     let (text, _) = Folder::with("data.csv", data).run(&format!("import data.csv {options}"));
     assert_eq!(imcc::Program::compile(&text).unwrap().warnings().to_string(), "");
-    text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| format!("{line}\n")).collect()
+    let statements = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    statements.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect()
 }
 
 #[track_caller]

@@ -14,6 +14,7 @@ fn counts_default_to_a_joint_confidence_of_95_percent_and_say_so() {
     assert_has(&notes, &said);
     assert_has(&folder.read("m.imc"), &said);
     assert_has(&folder.read("m.imc"), &["/ 2", "a -> confidence(row_level) { a: 6, b: 2, c: 0 }"]);
+    folder.run("fmt --check m.imc");
     assert_has(&folder.run("check m.imc").0, &["at least 95%"]);
     folder.refuses("import d.csv --values counts --target c -o d.csv", &["replace its own data"]);
 }
