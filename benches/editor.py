@@ -84,7 +84,7 @@ def spoiled(model: Path) -> Path:
 
 
 def rows(folder: Path) -> Iterator[list[str]]:
-    listed = scatter(LINES - 1).write_imc(folder).read_text()
+    listed = scatter(LINES + 3).write_imc(folder).read_text()
     for name, text in (("plain numbers", listed), ("expressions", with_expressions())):
         times = edit_times(text)
         task = f"diagnostics after an edit, {len(text.splitlines()):,} lines of {name}"
