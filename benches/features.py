@@ -83,7 +83,7 @@ s(i) -> { s(i - 1): [0.1, 0.2], hub: rest }""",
     "300 × 300 grid, zero lower bounds": """states s(x: 0..299, y: 0..299)
 target goal = s(0, 0)
 s(x, y) -> { s(max(x - 1, 0), y): [0, 0.5], s(x, max(y - 1, 0)): [0, 0.5],
-  s(min(x + 1, 299), y): [0, 0.2], s(x, min(y + 1, 299)): [0, 0.2] }""",
+  s(min(x + 1, 299), y): [0, 0.1], s(x, min(y + 1, 299)): [0, 0.1] }""",
     "300 × 300 grid, total variation": """states s(x: 0..299, y: 0..299)
 target goal = s(0, 0)
 s(x, y) -> total_variation(0.03) { s(max(x - 1, 0), y): 0.3, s(x, max(y - 1, 0)): 0.3,

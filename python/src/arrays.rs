@@ -25,12 +25,15 @@ pub struct Recipe<'py> {
 
 /// A double stands for the shortest decimal that gives it, as it would in a file.
 fn exact(value: f64) -> Result<Rational, Diagnostics> {
-    Rational::from_shortest(value).ok_or_else(|| Diagnostic::general(Code::Bound, format!("an array holds {value}, where a finite number is needed")).into())
+    Rational::from_shortest(value).ok_or_else(|| {
+        Diagnostic::general(Code::Bound, format!("an array holds {value}, where a finite number is needed")).into()
+    })
 }
 
 impl Recipe<'_> {
     pub fn build(&self, python: Python) -> PyResult<Program> {
-        let [owners, actions, starts, columns] = [self.owners.to_vec()?, self.actions.to_vec()?, self.starts.to_vec()?, self.columns.to_vec()?];
+        let [owners, actions, starts, columns] =
+            [self.owners.to_vec()?, self.actions.to_vec()?, self.starts.to_vec()?, self.columns.to_vec()?];
         let (lower, upper) = (self.lower.to_vec()?, self.upper.to_vec()?);
         let Self { size, names, action_names, estimate, targets, costs, .. } = self;
         let build = || {
@@ -42,18 +45,31 @@ impl Recipe<'_> {
             };
             let mut row = Vec::new();
             for ((&state, &action), ends) in owners.iter().zip(&actions).zip(starts.windows(2)) {
-                let (state, action) = (state as u32, usize::try_from(action).ok().map(|action| action_names[action].as_str()));
+                let (state, action) =
+                    (state as u32, usize::try_from(action).ok().map(|action| action_names[action].as_str()));
                 for at in ends[0] as usize..ends[1] as usize {
                     row.push((columns[at] as u32, (exact(lower[at])?, exact(upper[at])?)));
                 }
                 match &estimate {
-                    Some(estimate) => builder.counts(state, action, estimate, row.drain(..).map(|(next, (count, _))| (next, count)))?,
+                    Some(estimate) => builder.counts(
+                        state,
+                        action,
+                        estimate,
+                        row.drain(..).map(|(next, (count, _))| (next, count)),
+                    )?,
                     None => builder.intervals(state, action, row.drain(..))?,
                 }
             }
             targets.iter().try_for_each(|(name, states)| builder.target(name, states.iter().copied()))?;
             for (name, lower, upper) in costs {
-                builder.cost(name, lower.iter().zip(upper).map(|(&low, &high)| Ok((exact(low)?, exact(high)?))).collect::<Result<Vec<_>, Diagnostics>>()?)?;
+                builder.cost(
+                    name,
+                    lower.iter().zip(upper).map(|(&low, &high)| Ok((exact(low)?, exact(high)?))).collect::<Result<
+                        Vec<_>,
+                        Diagnostics,
+                    >>(
+                    )?,
+                )?;
             }
             builder.build()
         };

@@ -21,7 +21,13 @@ type Found = (&'static str, String, Option<String>, Option<usize>, Option<usize>
 
 fn found(diagnostic: &Diagnostic) -> Found {
     let place = diagnostic.source.as_ref().map(|_| diagnostic.positions().0);
-    (diagnostic.code.name(), diagnostic.message.clone(), diagnostic.help.clone(), place.map(|place| place.line), place.map(|place| place.column))
+    (
+        diagnostic.code.name(),
+        diagnostic.message.clone(),
+        diagnostic.help.clone(),
+        place.map(|place| place.line),
+        place.map(|place| place.column),
+    )
 }
 
 fn raise(mut diagnostics: Diagnostics) -> PyErr {
@@ -32,16 +38,26 @@ fn raise(mut diagnostics: Diagnostics) -> PyErr {
 }
 
 /// Runs `work` on a thread of its own, without the interpreter's lock, and cancels it on Ctrl-C.
-fn interruptibly<T: Send>(python: Python, monitor: &Monitor, work: impl Send + FnOnce() -> Result<T, Diagnostics>) -> PyResult<T> {
+fn interruptibly<T: Send>(
+    python: Python,
+    monitor: &Monitor,
+    work: impl Send + FnOnce() -> Result<T, Diagnostics>,
+) -> PyResult<T> {
     python.detach(|| {
         std::thread::scope(|scope| {
             let (sender, receiver) = channel();
-            std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, move || sender.send(work()).is_ok())?;
+            std::thread::Builder::new()
+                .stack_size(16 << 20)
+                .spawn_scoped(scope, move || sender.send(work()).is_ok())?;
             loop {
                 match receiver.recv_timeout(Duration::from_millis(50)) {
                     Ok(result) => return result.map_err(raise),
-                    Err(RecvTimeoutError::Timeout) => Python::attach(|python| python.check_signals()).inspect_err(|_| monitor.cancel())?,
-                    Err(RecvTimeoutError::Disconnected) => return Err(pyo3::exceptions::PyRuntimeError::new_err("the solver failed")),
+                    Err(RecvTimeoutError::Timeout) => {
+                        Python::attach(|python| python.check_signals()).inspect_err(|_| monitor.cancel())?
+                    }
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(pyo3::exceptions::PyRuntimeError::new_err("the solver failed"));
+                    }
                 }
             }
         })
@@ -84,12 +100,22 @@ impl Core {
     #[staticmethod]
     fn compile(python: Python, text: String, constants: Vec<(String, String)>, queries: Vec<String>) -> PyResult<Self> {
         let options = Options { constants, queries, normalize: false };
-        interruptibly(python, &Monitor::default(), || Program::compile_source(&Source::new("<text>", text), &options).map(Self))
+        interruptibly(python, &Monitor::default(), || {
+            Program::compile_source(&Source::new("<text>", text), &options).map(Self)
+        })
     }
 
     #[staticmethod]
-    fn load(python: Python, path: PathBuf, constants: Vec<(String, String)>, queries: Vec<String>, normalize: bool) -> PyResult<Self> {
-        interruptibly(python, &Monitor::default(), || imcc::formats::load(&path, &Options { constants, queries, normalize }).map(Self))
+    fn load(
+        python: Python,
+        path: PathBuf,
+        constants: Vec<(String, String)>,
+        queries: Vec<String>,
+        normalize: bool,
+    ) -> PyResult<Self> {
+        interruptibly(python, &Monitor::default(), || {
+            imcc::formats::load(&path, &Options { constants, queries, normalize }).map(Self)
+        })
     }
 
     #[staticmethod]
@@ -111,12 +137,18 @@ impl Core {
 
     fn names(&self, states: Vec<u32>) -> Vec<String> {
         let model = self.0.model();
-        states.into_iter().filter(|&state| (state as usize) < model.state_count()).map(|state| model.state_name(state)).collect()
+        states
+            .into_iter()
+            .filter(|&state| (state as usize) < model.state_count())
+            .map(|state| model.state_name(state))
+            .collect()
     }
 
     fn solve<'py>(&self, python: Python<'py>, request: Request) -> PyResult<Vec<Fields<'py>>> {
         let settings = self.settings(&request)?;
-        let answers = interruptibly(python, &settings.monitor, || imcc::solve(self.0.model(), &self.0.query(&request.query)?, &settings))?;
+        let answers = interruptibly(python, &settings.monitor, || {
+            imcc::solve(self.0.model(), &self.0.query(&request.query)?, &settings)
+        })?;
         answers.iter().map(|answer| fields(python, answer)).collect()
     }
 
@@ -129,14 +161,22 @@ impl Core {
             if let Some(stop) = explanation.answer.stop {
                 return Err(Diagnostic::general(imcc::Code::Query, format!("no policy was found: {stop}")).into());
             }
-            let policy = |bound| (0..model.state_count() as u32).filter_map(|state| Some((model.state_name(state), explanation.action(bound, state)?))).collect();
+            let policy = |bound| {
+                (0..model.state_count() as u32)
+                    .filter_map(|state| Some((model.state_name(state), explanation.action(bound, state)?)))
+                    .collect()
+            };
             Ok([Bound::Lower, Bound::Upper].map(policy))
         })
     }
 
-    fn text(&self) -> Option<&str> { self.0.text() }
+    fn text(&self) -> Option<&str> {
+        self.0.text()
+    }
 
-fn export(&self, python: Python, path: PathBuf) -> PyResult<Vec<String>> { python.detach(|| imcc::formats::export(&self.0, &path)).map_err(raise) }
+    fn export(&self, python: Python, path: PathBuf) -> PyResult<Vec<String>> {
+        python.detach(|| imcc::formats::export(&self.0, &path)).map_err(raise)
+    }
 }
 
 type Fields<'py> = pyo3::Bound<'py, PyDict>;
@@ -154,7 +194,9 @@ fn fields<'py>(python: Python<'py>, answer: &Answer) -> PyResult<Fields<'py>> {
     let are_doubles = fits(&answer.lower) && fits(&answer.upper);
     for (name, side) in [("lower", &answer.lower), ("upper", &answer.upper)] {
         match are_doubles {
-            true => fields.set_item(name, PyArray1::from_iter(python, side.values.iter().map(|value| value.to_f64())))?,
+            true => {
+                fields.set_item(name, PyArray1::from_iter(python, side.values.iter().map(|value| value.to_f64())))?
+            }
             false => fields.set_item(name, (0..side.values.len()).map(|at| side.text(at)).collect::<Vec<_>>())?,
         }
     }

@@ -157,10 +157,25 @@ impl Drawing {
         if !nodes.is_empty() {
             graph.do_it(false, false, false, &mut writer);
         }
-        writer.finalize().replace("Times, serif", "sans-serif").replacen(
-            "<defs>",
-            "<rect width=\"100%\" height=\"100%\" fill=\"white\"/><defs>",
-            1,
-        )
+        polish(&writer.finalize())
     }
+}
+
+/// Adds a margin, which the layout leaves none of for labels, and puts the labels on top of the edges.
+fn polish(svg: &str) -> String {
+    let size =
+        |name: &str| svg.split(name).nth(1).and_then(|rest| rest.split('"').next()?.parse::<f64>().ok()).unwrap_or(0.0);
+    let (width, height) = (size(" width=\"") + 120.0, size(" height=\""));
+    let mut parts = svg[svg.find("<defs>").unwrap_or(0)..].trim_end_matches("</svg>").split("<text ");
+    let (mut shapes, mut labels) =
+        (parts.next().unwrap_or_default().replace("Times, serif", "sans-serif"), String::new());
+    for (label, rest) in parts.filter_map(|part| part.split_once("</text>")) {
+        let _ = write!(labels, "<text {label}</text>");
+        shapes += rest;
+    }
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"-60 0 {width} {height}\">\
+         <rect x=\"-60\" width=\"100%\" height=\"100%\" fill=\"white\"/>{shapes}\
+         <g stroke=\"white\" stroke-width=\"3\" stroke-linejoin=\"round\" paint-order=\"stroke\" transform=\"translate(0 2)\">{labels}</g></svg>\n"
+    )
 }

@@ -2,7 +2,6 @@
 
 use sprs::CsMatI;
 
-use super::exact::Reconstructor;
 use super::kernel::dot;
 use super::linear::{Chain, Solver};
 use super::policy::Unit;
@@ -21,7 +20,7 @@ pub enum Mode {
 pub struct Evaluator<S> {
     pub mode: Mode,
     solver: Solver<S>,
-    reconstructor: Reconstructor<S>,
+
     /// For each state, one over the weight with which it is left.
     stays: Vec<S>,
     /// The anchor with its row and its exit. In the solver's chain it has an exit alone.
@@ -32,7 +31,7 @@ pub struct Evaluator<S> {
 impl<S: Scalar> Evaluator<S> {
     pub fn new(mode: Mode, bits: u32) -> Self {
         let (solver, anchor) = (Solver::new(mode == Mode::Anchored, bits), (usize::MAX, Vec::new(), S::zero()));
-        Self { mode, solver, reconstructor: Reconstructor::default(), stays: Vec::new(), anchor, exits: Vec::new() }
+        Self { mode, solver, stays: Vec::new(), anchor, exits: Vec::new() }
     }
 
     pub fn has_chain(&self) -> bool {
@@ -41,6 +40,10 @@ impl<S: Scalar> Evaluator<S> {
 
     pub fn is_direct(&self) -> bool {
         self.solver.is_direct() || S::ARITHMETIC == Arithmetic::Exact
+    }
+
+    pub fn elimination_work(&self) -> Option<f64> {
+        self.solver.elimination_work()
     }
 
     pub fn forget_chain(&mut self) {
@@ -57,12 +60,7 @@ impl<S: Scalar> Search<'_, S> {
             let chain = self.chain()?;
             if S::ARITHMETIC == Arithmetic::Exact {
                 let rewards = self.rewards();
-                return self.evaluator.reconstructor.solve(
-                    chain,
-                    &rewards,
-                    &mut self.values.main[..count],
-                    self.means.budget,
-                );
+                return super::exact::solve(chain, &rewards, &mut self.values.main[..count], self.means.budget);
             }
             let chain = if self.evaluator.mode == Mode::Anchored { self.evaluator.cast_anchor(chain) } else { chain };
             self.evaluator.solver.set_chain(chain);

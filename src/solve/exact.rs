@@ -1,86 +1,140 @@
 //! Exact solutions of a chain's linear system.
 //!
-//! Elimination in rationals spends its time on common divisors. So the system is solved in big
-//! floats, the fractions are read off the digits, and they are checked exactly.
+//! Elimination in rationals spends its time on common divisors. So the system is factored once in
+//! short floats, and refined against exact residuals until the fractions can be read off the digits.
+//! They are then checked exactly.
 
-use dashu_base::BitTest;
-use dashu_int::IBig;
+use dashu_base::{BitTest, Gcd};
+use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use sprs::CsMatI;
 
 use super::linear::{Chain, Solver};
-use super::settings::{Budget, Setback};
-use crate::number::{Big, Rational, Scalar};
+use super::settings::{Budget, Setback, Stop};
+use crate::number::{Big, Rational, Scalar, Wide};
 
-pub struct Reconstructor<S> {
-    /// The precision that was enough last time.
-    bits: u32,
-    direct: Solver<S>,
+/// A precision at which sums and products of big floats never round.
+const UNBOUNDED: u32 = u32::MAX / 2;
+
+/// One equation in whole numbers: `scale · x = reward + Σ weight · x(column)`.
+struct Equation<'a> {
+    scale: Big,
+    reward: Big,
+    columns: &'a [u32],
+    weights: Vec<Big>,
 }
 
-impl<S: Scalar> Default for Reconstructor<S> {
-    fn default() -> Self {
-        Self { bits: 256, direct: Solver::new(true, 64) }
+impl<'a> Equation<'a> {
+    fn new<S: Scalar>((columns, weights): (&'a [u32], &[S]), reward: &S) -> Self {
+        let numbers: Vec<_> =
+            weights.iter().chain([reward]).map(|number| number.convert::<Rational>(0).to_big()).collect();
+        let scale = numbers
+            .iter()
+            .fold(UBig::ONE, |scale, number| number.denominator() / (&scale).gcd(number.denominator()) * scale);
+        let mut weights: Vec<Big> =
+            numbers.iter().map(|number| whole(number.numerator() * (&scale / number.denominator()))).collect();
+        Self { reward: weights.pop().unwrap_or_else(Big::zero), scale: whole(scale.into()), columns, weights }
+    }
+
+    /// `scale · x - Σ weight · x(column)`, without rounding.
+    fn apply(&self, state: usize, x: &[Big]) -> Big {
+        self.columns
+            .iter()
+            .zip(&self.weights)
+            .fold(self.scale.times(&x[state]), |sum, (&column, weight)| sum.minus(&weight.times(&x[column as usize])))
     }
 }
 
-impl<S: Scalar> Reconstructor<S> {
-    pub fn solve(&mut self, chain: Chain<S>, rewards: &[S], values: &mut [S], budget: &Budget) -> Result<(), Setback> {
-        if chain.len() <= 6 {
-            self.direct.set_chain(chain);
-            return self.direct.solve(rewards, values, &|_, _| 0.0, budget);
-        }
+fn whole(number: IBig) -> Big {
+    Big::from_rational(&number.into(), UNBOUNDED)
+}
+
+/// Solves `x = rewards + F x`.
+pub fn solve<S: Scalar>(chain: Chain<S>, rewards: &[S], values: &mut [S], budget: &Budget) -> Result<(), Setback> {
+    let count = chain.len();
+    if count <= 6 {
+        let mut solver = Solver::new(true, 64);
+        solver.set_chain(chain);
+        return solver.solve(rewards, values, &|_, _| 0.0, budget);
+    }
+    let equations: Vec<Equation> = (0..count).map(|state| Equation::new(chain.row(state), &rewards[state])).collect();
+    let mut wanted = 256;
+    for bits in (8..24).map(|size| 1 << size) {
+        let round = |numbers: &[S]| numbers.iter().map(|number| number.convert(bits)).collect::<Vec<Big>>();
+        let (starts, columns, mut solver) = (
+            chain.matrix.indptr().into_raw_storage().to_vec(),
+            chain.matrix.indices().to_vec(),
+            Solver::new(true, bits),
+        );
+        solver.set_chain(Chain {
+            matrix: CsMatI::new((count, count), starts, columns, round(chain.matrix.data())),
+            exits: round(&chain.exits),
+        });
+        let mut residuals: Vec<Big> = equations.iter().map(|equation| equation.reward.clone()).collect();
+        let (mut sums, mut steps, mut known) =
+            (vec![whole(IBig::ZERO); count], vec![Big::zero(); count], -i64::from(bits));
         loop {
-            let (count, bits) = (chain.len(), self.bits);
-            crate::memory::reserve((chain.matrix.nnz() + 8 * count) as f64 * bits as f64 / 4.0)
-                .map_err(super::Stop::Memory)?;
-            let round = |numbers: &[S]| numbers.iter().map(|number| number.convert(bits)).collect::<Vec<Big>>();
-            let (starts, columns) =
-                (chain.matrix.indptr().into_raw_storage().to_vec(), chain.matrix.indices().to_vec());
-            let (mut solver, mut near) = (Solver::new(true, bits), vec![Big::zero(); count]);
-            solver.set_chain(Chain {
-                matrix: CsMatI::new((count, count), starts, columns, round(chain.matrix.data())),
-                exits: round(&chain.exits),
-            });
-            solver.solve(&round(rewards), &mut near, &|_, _| 0.0, budget)?;
-            if let Some((numerators, denominator)) = fractions(&near, bits) {
-                budget.spend(chain.matrix.nnz() as f64 * Budget::rate::<S>(bits))?;
-                let [numerators, common] = [&numerators[..], &[denominator]]
-                    .map(|wholes| wholes.iter().map(|whole| S::from_rational(whole, bits)).collect::<Vec<S>>());
-                let holds = |state: usize| {
-                    let (columns, weights) = chain.row(state);
-                    let moves =
-                        columns.iter().zip(weights).map(|(&column, weight)| weight.times(&numerators[column as usize]));
-                    moves.fold(rewards[state].times(&common[0]), |sum, part| sum.plus(&part)) == numerators[state]
-                };
-                if (0..count).all(holds) {
-                    values
-                        .iter_mut()
-                        .zip(&numerators)
-                        .for_each(|(value, numerator)| *value = numerator.over(&common[0]));
-                    return Ok(());
-                }
+            budget.spend(
+                4.0 * chain.matrix.nnz() as f64 * Budget::rate::<Big>(bits) + count as f64 * known.max(0) as f64 / 64.0,
+            )?;
+            let right = residuals
+                .iter()
+                .zip(&equations)
+                .map(|(residual, equation)| residual.convert::<Big>(bits).over(&equation.scale.convert(bits)));
+            solver.solve(&right.collect::<Vec<_>>(), &mut steps, &|_, _| 0.0, budget)?;
+            for (state, equation) in equations.iter().enumerate() {
+                (sums[state], residuals[state]) =
+                    (sums[state].plus(&steps[state]), residuals[state].minus(&equation.apply(state, &steps)));
             }
-            self.bits = bits.checked_mul(2).ok_or(super::Stop::Budget)?;
+            // The size of a step tells how many bits were right before it. A stiff chain gains too few.
+            let settled = sums
+                .iter()
+                .zip(&steps)
+                .map(|(sum, step)| sum.top() - step.top())
+                .min()
+                .unwrap_or(0)
+                .min(known + 4 * i64::from(bits));
+            if settled < std::mem::replace(&mut known, settled) + i64::from(bits / 8) {
+                break;
+            } else if known < wanted {
+                continue;
+            }
+            wanted = known + known / 2;
+            crate::memory::reserve(count as f64 * wanted as f64).map_err(Stop::Memory)?;
+            budget.spend(count as f64 * Budget::rate::<Big>(known as u32) + (known as f64).powi(2) / 20.0)?;
+            let Some((numerators, common)) = fractions(&sums, known) else { continue };
+            let (scaled, unit): (Vec<Big>, _) =
+                (numerators.iter().cloned().map(whole).collect(), whole(common.clone().into()));
+            if equations
+                .iter()
+                .enumerate()
+                .all(|(state, equation)| equation.apply(state, &scaled) == equation.reward.times(&unit))
+            {
+                values.iter_mut().zip(numerators).for_each(|(value, numerator)| {
+                    *value = S::from_rational(&RBig::from_parts(numerator, common.clone()).into(), 0)
+                });
+                return Ok(());
+            }
         }
     }
+    Err(Stop::Budget.into())
 }
 
 /// The simplest fractions that the numbers could be, as numerators over one denominator; or `None`
-/// if they have too few digits to tell.
-fn fractions(numbers: &[Big], bits: u32) -> Option<(Vec<Rational>, Rational)> {
-    let (mut common, sure) = (IBig::ONE, bits as i64 - 64);
-    let scaled = |number: &Big, common: &IBig| number.times(&Big::from_rational(&common.clone().into(), bits));
+/// if their `known` bits are too few to tell.
+fn fractions(numbers: &[Big], known: i64) -> Option<(Vec<IBig>, UBig)> {
+    let (mut common, sure) = (UBig::ONE, known - 16);
+    let scaled = |number: &Big, common: &UBig| number.times(&whole(common.clone().into())).convert::<Big>(known as u32);
     for number in numbers {
         let near = Some(scaled(number, &common)).filter(|near| near.top() < sure - 32)?;
-        if near.minus(&Big::from_rational(&near.round().into(), bits)).top() < near.top() - sure {
+        if near.minus(&whole(near.round())).top() < near.top() - sure {
             continue;
         }
-        let (centre, blur) =
-            (near.to_rational().to_big(), RBig::from_parts(IBig::ONE, dashu_int::UBig::ONE << sure as usize));
-        let simplest = RBig::simplest_in(&*centre * (RBig::ONE - &blur), &*centre * (RBig::ONE + &blur));
+        let blur = Big::from_wide(Wide::from_parts(1.0, near.top() - sure), 64);
+        let [lower, upper] = [near.minus(&blur), near.plus(&blur)].map(|end| RBig::clone(&end.to_rational().to_big()));
+        let simplest = RBig::simplest_in(lower, upper);
         ((simplest.denominator().bit_len() + simplest.numerator().bit_len()) as i64 + 32 < sure).then_some(())?;
         common *= simplest.denominator();
     }
-    Some((numbers.iter().map(|number| scaled(number, &common).round().into()).collect(), common.into()))
+    Some((numbers.iter().map(|number| scaled(number, &common).round()).collect(), common))
 }

@@ -45,6 +45,8 @@ pub struct Round<'r, S> {
     pub values: &'r mut Values<S>,
     /// Whether each state takes its new value at once, so that a gain carries outward within the round.
     pub relaxes: bool,
+    /// Whether it goes towards the exits instead.
+    pub is_inward: bool,
     /// The entries' costs.
     pub costs: &'r [S],
     pub classes: Option<&'r Classes>,
@@ -74,6 +76,7 @@ impl<S: Scalar> Policy<S> {
             block,
             values,
             relaxes: false,
+            is_inward: false,
             costs: &block.entry_costs,
             classes: None,
             movers: Movers::Both,
@@ -123,11 +126,13 @@ impl<S: Scalar> Policy<S> {
         vectorised::<S, _>(
             #[inline(always)]
             || {
-                for state in 0..round.block.len() {
+                for turn in 0..round.block.len() {
+                    let state = if round.is_inward { round.block.len() - 1 - turn } else { turn };
                     let jumps = self.jump(round.classes, state).is_some();
                     let (residual, gain) = self.improve_state(round, state, jumps, &mut scratch);
-                    if round.relaxes && (progress.changes > 0 || gain.is_some()) {
-                        round.values.main[state] = round.values.main[state].plus(&residual);
+                    if round.relaxes && (progress.changes > 0 || gain.is_some() || round.is_inward) {
+                        let value = round.values.extra.get_mut(state).unwrap_or(&mut round.values.main[state]);
+                        *value = value.plus(&residual);
                     }
                     let Some(gain) = gain else { continue };
                     (progress.changes, progress.gain) = (progress.changes + 1, progress.gain.max(gain));

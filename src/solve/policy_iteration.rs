@@ -87,12 +87,8 @@ impl<'s, S: Scalar> Search<'s, S> {
             self.solves += 1;
             (self.means.watch)(&|state| self.values.get(state).to_wide());
             let is_tight = slack <= tight || self.evaluator.is_direct();
-            let relaxes = is_bold
-                && together
-                && block.len() > 200
-                && self.classes.is_none()
-                && self.values.extra.is_empty()
-                && !objective.model.continuous;
+            let relaxes =
+                is_bold && together && block.len() > 200 && self.classes.is_none() && !objective.model.continuous;
             let mut progress = if is_chain {
                 Progress::default()
             } else {
@@ -102,9 +98,8 @@ impl<'s, S: Scalar> Search<'s, S> {
             if leader_moved {
                 progress = self.improve(Movers::Both, false)?;
             }
-            // An elimination costs as much as many rounds, so it pays to look further ahead.
-            for _ in 0..if relaxes && progress.changes > 0 && self.evaluator.is_direct() { 2 } else { 0 } {
-                self.improve(Movers::Both, true)?;
+            if relaxes && progress.changes > 0 && self.evaluator.is_direct() {
+                self.look_ahead(round)?;
             }
             if progress.changes == 0 {
                 if is_tight {
@@ -130,13 +125,30 @@ impl<'s, S: Scalar> Search<'s, S> {
         Ok(())
     }
 
+    /// Goes on improving, in both directions, while that changes the policy. Where each elimination
+    /// would move a border between two policies by one state, this moves it many.
+    fn look_ahead(&mut self, round: u64) -> Result<(), Stop> {
+        let worth = self.evaluator.elimination_work().map_or(2.0, |work| work / self.block.pass_cost() / 20.0);
+        for _ in 0..(worth as u64).clamp(1, 8).min(round + 1) {
+            if self.sweep(Movers::Both, true, true)?.changes + self.sweep(Movers::Both, true, false)?.changes == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn improve(&mut self, movers: Movers, relaxes: bool) -> Result<Progress, Stop> {
+        self.sweep(movers, relaxes, false)
+    }
+
+    fn sweep(&mut self, movers: Movers, relaxes: bool, is_inward: bool) -> Result<Progress, Stop> {
         self.spend_pass(2.0)?;
         let Self { block, values, costs, classes, unit, threshold, .. } = self;
         Ok(self.policy.improve(&mut Round {
             block,
             values,
             relaxes,
+            is_inward,
             costs,
             classes: classes.as_ref(),
             movers,

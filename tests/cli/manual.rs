@@ -69,12 +69,12 @@ fn every_command_in_the_manual_prints_what_it_shows() {
         for session in format!("\n{block}").split("\n$ ").skip(1) {
             let (command, shown) = session.split_once('\n').unwrap_or((session, ""));
             let done = std::process::Command::new("sh")
-                .args(["-c", &format!("({command}) 2>&1")])
+                .args(["-c", command])
                 .env("PATH", &path)
                 .current_dir(&folder)
                 .output()
                 .unwrap();
-            let printed = String::from_utf8(done.stdout).unwrap();
+            let printed = String::from_utf8(if done.stdout.is_empty() { done.stderr } else { done.stdout }).unwrap();
             assert!(
                 matches(&shown.lines().collect::<Vec<_>>(), &printed.lines().collect::<Vec<_>>()),
                 "{}: `{command}` printed\n{printed}",

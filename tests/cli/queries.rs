@@ -25,9 +25,9 @@ fn a_wide_constrained_row_needs_no_vertices() {
         "states s(i: 0..30), hub\nstart hub\ntarget t = s(0)\ns(i) -> s(i - 1)\nhub -> {{ s(i): [0, 0.1] for i in 1..30 }} where {}",
         constraints.join(" and ")
     );
-    // Low: each of 1 to 10 goes with one 20 further on, so the cheapest ten are 1..5 with 21..25, or 11..20.
-    assert_eq!(bounds(&model, &["--exact"]), [["137/10", "53/2"]]);
-    assert_near(&model, &[], ["13.7", "26.5"]);
+    // At the low end, 1 to 3 come with 21 to 23 and cost what 11 to 13 do; the last tenth costs 14.
+    assert_eq!(bounds(&model, &["--exact"]), [["66/5", "53/2"]]);
+    assert_near(&model, &[], ["13.2", "26.5"]);
 }
 
 #[test]

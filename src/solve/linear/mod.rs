@@ -89,12 +89,17 @@ impl<S: Scalar> Solver<S> {
     }
 
     pub fn has_chain(&self) -> bool {
-        self.chain.is_some()
+        self.chain.is_some() || self.factors.is_some()
     }
 
     /// Whether the last solve was by elimination.
     pub fn is_direct(&self) -> bool {
         self.factors.is_some()
+    }
+
+    /// The work of the last sparse elimination, if the last solve was one.
+    pub fn elimination_work(&self) -> Option<f64> {
+        self.ordering.as_ref().filter(|_| self.is_direct()).map(|ordering| ordering.work)
     }
 
     pub fn forget_chain(&mut self) {
@@ -138,8 +143,8 @@ impl<S: Scalar> Solver<S> {
                 },
                 budget,
             );
-            self.chain = Some(chain);
             self.factors = outcome?;
+            self.chain = self.factors.is_none().then_some(chain);
         }
         match &self.factors {
             None => return Ok(()),

@@ -40,7 +40,7 @@ impl Ordering {
             supernodal_flop_ratio_threshold: SupernodalThreshold::FORCE_SUPERNODAL,
             ..Default::default()
         };
-        parameters.supernodal_params.relax = Some(&[(4, 1.0), (12, 0.4), (48, 0.1), (usize::MAX, 0.05)]);
+        parameters.supernodal_params.relax = Some(&[(4, 1.0), (10, 0.3), (32, 0.08), (usize::MAX, 0.02)]);
         let pattern = SymbolicSparseColMatRef::new_checked(count, count, &starts, None, &earlier);
         let too_large = Setback::Stop(crate::solve::Stop::Budget);
         let symbolic = factorize_symbolic_cholesky(pattern, Side::Upper, SymmetricOrdering::Amd, parameters)
