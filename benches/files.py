@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import IMCC, duration, factor, scratch, storm, table, time_imcc
+from harness import IMCC, duration, factor, peak_bytes, scratch, storm, table, time_imcc
 from workloads import decisions, scatter
 
 # Every state is in the set, so the time is that of reading and checking.
@@ -23,9 +23,10 @@ def reading(folder: Path) -> Iterator[list[str]]:
         for path in (drn, drn.with_suffix(".tra"), drn.with_suffix(".umb")):
             if path != drn:
                 subprocess.run([IMCC, "export", drn, "-o", path], check=True)
-            ours = time_imcc("solve", path, "-q", NOTHING)
+            command = ("solve", path, "-q", NOTHING)
+            ours = time_imcc(*command)
             against = [duration(theirs), factor(theirs / ours.seconds)] if path == drn else ["", ""]
-            size, peak = megabytes(path.stat().st_size), megabytes(ours.peak_bytes)
+            size, peak = megabytes(path.stat().st_size), megabytes(peak_bytes(*command))
             yield [path.name, size, duration(ours.seconds), peak, *against]
 
 
@@ -43,13 +44,13 @@ def importing(folder: Path) -> Iterator[list[str]]:
     path = folder / "log.csv"
     for lines in (1_000_000, 10_000_000):
         write_log(path, lines)
-        ours = time_imcc("import", path, "--state", "state", "--id", "id", "--time", "time")
-        yield [f"{lines:,}", megabytes(path.stat().st_size), duration(ours.seconds), megabytes(ours.peak_bytes)]
+        command = ("import", path, "--state", "state", "--id", "id", "--time", "time")
+        ours = time_imcc(*command)
+        yield [f"{lines:,}", megabytes(path.stat().st_size), duration(ours.seconds), megabytes(peak_bytes(*command))]
 
 
 def main() -> None:
     with scratch() as folder:
-        # A child's peak memory is never reported below this process's own, which the models raise.
         table(["Log lines", "Size", "Import", "Peak memory"], importing(folder))
         table(["File", "Size", "imcc, whole process", "Peak memory", "Storm, load only", "Ratio"], reading(folder))
 
