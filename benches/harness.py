@@ -85,7 +85,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def peak_bytes(*arguments: object) -> int:
     """The most memory that one run holds. A fresh launcher keeps this process's own memory out of the count."""
     launcher = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "import resource, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL, stderr=s.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return 1024 * int(subprocess.check_output([sys.executable, "-c", launcher, IMCC, *map(str, arguments)]))

@@ -91,7 +91,7 @@ pub fn write(runs: &[Run], precision: f64, is_whole: bool, out: &mut dyn Write) 
             .map(|(name, _)| name.as_str())
             .chain(has_horizons.then_some("within"))
             .chain(["state", "lower", "upper"]);
-        let hint = (!is_whole).then_some("`--all` lists every state, and `--from SET` chosen ones");
+        let hint = (!is_whole).then_some("`--all` or `--format csv` lists them, and `--from SET` picks states");
         Table::new(head, 2).write(ends.last().copied().unwrap_or(0), row, hint, out)?;
         writeln!(out, "{}", verdict(parts.iter().map(|(_, answer)| *answer)))?;
         parts.iter().try_for_each(|(run, answer)| trace(run, answer, is_whole, out))?;

@@ -38,11 +38,31 @@ pub struct Block<'a, S> {
 #[derive(Clone, Copy)]
 struct Row {
     start: u32,
-    shape: u32,
-    /// The row of the model.
-    source: u32,
-    is_own: bool,
-    opens_choice: bool,
+    /// The shape, flagged if it is one of the block's own.
+    shape: Flagged,
+    /// The row of the model, flagged if it opens a choice.
+    source: Flagged,
+}
+
+/// A number below `2^31`, and one bit.
+#[derive(Clone, Copy)]
+struct Flagged(u32);
+
+impl Flagged {
+    #[inline(always)]
+    fn new(number: u32, flag: bool) -> Self {
+        Self(number << 1 | u32::from(flag))
+    }
+
+    #[inline(always)]
+    fn number(self) -> u32 {
+        self.0 >> 1
+    }
+
+    #[inline(always)]
+    fn flag(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 /// What is worth knowing of a block as a whole.
@@ -140,13 +160,7 @@ impl<'a, S: Scalar> Block<'a, S> {
 
     fn close(&mut self) {
         self.first_row.push(self.rows.len() as u32);
-        self.rows.push(Row {
-            start: self.columns.len() as u32,
-            shape: 0,
-            source: 0,
-            is_own: false,
-            opens_choice: true,
-        });
+        self.rows.push(Row { start: self.columns.len() as u32, shape: Flagged(0), source: Flagged::new(0, true) });
     }
 
     #[inline]
@@ -174,7 +188,11 @@ impl<'a, S: Scalar> Block<'a, S> {
             (true, None) => (*self.converted.entry(id).or_insert_with(convert), true),
             (false, _) => (convert(), true),
         };
-        let row = Row { start: start as u32, shape, source: source as u32, is_own, opens_choice };
+        let row = Row {
+            start: start as u32,
+            shape: Flagged::new(shape, is_own),
+            source: Flagged::new(source as u32, opens_choice),
+        };
         self.rows.push(row);
         if let Some(cost) = cost {
             self.row_costs.push(cost.of_row(source, bound, self.bits));
@@ -211,7 +229,11 @@ impl<'a, S: Scalar> Block<'a, S> {
             ..Self::new(self.objective, self.bits)
         };
         for (place, old, opens_choice, weights) in rows {
-            let mut row = Row { start: block.columns.len() as u32, opens_choice, ..self.rows[old] };
+            let mut row = Row {
+                start: block.columns.len() as u32,
+                source: Flagged::new(self.source(old) as u32, opens_choice),
+                ..self.rows[old]
+            };
             let kept = || {
                 (0..)
                     .zip(self.entries(old))
@@ -221,7 +243,7 @@ impl<'a, S: Scalar> Block<'a, S> {
                 let numbers = [self.shape(old).scale.clone(), S::zero()]
                     .into_iter()
                     .chain(kept().map(|(at, _)| weights[at].clone()));
-                (row.shape, row.is_own) = (block.own.push(Kind::Point, Fit::Exact, numbers), true);
+                row.shape = Flagged::new(block.own.push(Kind::Point, Fit::Exact, numbers), true);
             }
             block.traits.has_actions |= opens_choice && block.first_row.len() > place;
             block.traits.has_mixtures |= !opens_choice;
@@ -269,7 +291,7 @@ impl<'a, S: Scalar> Block<'a, S> {
 
     #[inline(always)]
     pub fn choices(&self, state: usize) -> impl Iterator<Item = Range<usize>> {
-        split_choices(self.rows(state), |row| self.rows[row].opens_choice)
+        split_choices(self.rows(state), |row| self.rows[row].source.flag())
     }
 
     #[inline(always)]
@@ -289,12 +311,12 @@ impl<'a, S: Scalar> Block<'a, S> {
     }
 
     pub fn source(&self, row: usize) -> usize {
-        self.rows[row].source as usize
+        self.rows[row].source.number() as usize
     }
 
     #[inline(always)]
     fn shape_of(&self, row: Row, length: usize) -> Shape<'_, S> {
-        self.shared.filter(|_| !row.is_own).unwrap_or(&self.own).get(row.shape, length)
+        self.shared.filter(|_| !row.shape.flag()).unwrap_or(&self.own).get(row.shape.number(), length)
     }
 
     #[inline(always)]
@@ -305,12 +327,12 @@ impl<'a, S: Scalar> Block<'a, S> {
     #[inline(always)]
     pub fn shapes(&self, row: usize) -> (&Shapes<S>, u32) {
         let row = self.rows[row];
-        (self.shared.filter(|_| !row.is_own).unwrap_or(&self.own), row.shape)
+        (self.shared.filter(|_| !row.shape.flag()).unwrap_or(&self.own), row.shape.number())
     }
 
     #[inline(always)]
     pub fn ends_choice(&self, row: usize) -> bool {
-        self.rows[row + 1].opens_choice
+        self.rows[row + 1].source.flag()
     }
 
     #[inline(always)]

@@ -20,8 +20,8 @@ pub fn optimise<'a, S: Scalar>(shape: &Shape<'a, S>, keys: &[S], aim: Aim, buffe
         Kind::Point => return shape.lower,
         Kind::Box => {
             fill(keys, shape.width, shape.slack, aim, weights);
-            for at in 0..keys.len() {
-                weights[at] = weights[at].plus(&shape.lower[at]);
+            for (weight, lower) in weights.iter_mut().zip(&shape.lower[..keys.len()]) {
+                *weight = weight.plus(lower);
             }
         }
         Kind::Ball => shift(shape, keys, aim, weights),
@@ -66,7 +66,9 @@ fn fill_by_selection<S: Scalar>(keys: &[S], room: &[S], amount: &S, aim: Aim, sh
         let is_between = |key: &&S| {
             full.is_none_or(|full| aim.prefers(full, key)) && empty.is_none_or(|empty| aim.prefers(*key, empty))
         };
-        let Some(key) = keys[start..].iter().chain(&keys[..start]).find(|key| is_between(key) && key == key) else {
+        let Some(key) =
+            keys[start..].iter().chain(&keys[..start]).find(|key| is_between(key) && key.partial_cmp(key).is_some())
+        else {
             break None;
         };
         let (before, through) = match aim {

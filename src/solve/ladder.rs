@@ -51,7 +51,9 @@ impl Ladder<'_> {
                 .fallback
                 .take()
                 .unwrap_or_else(|| (vec![Big::from_f64(0.5, 64); self.states.len()], f64::INFINITY));
-            self.states.iter().zip(values).for_each(|(&state, value)| self.store.set(state, &value, error));
+            // Sweeps that were cut short may not have reached a state yet, but its value is not 0.
+            let positive = |value: Big| if value.is_above_zero() { value } else { Big::from_f64(1e-300, 64) };
+            self.states.iter().zip(values).for_each(|(&state, value)| self.store.set(state, &positive(value), error));
             self.report.stop = Some(stop);
         }
         self.report

@@ -14,13 +14,16 @@ use super::settings::{Budget, Method, Setback, Settings, Stop};
 use super::values::Values;
 use crate::number::{Arithmetic, Scalar};
 
+/// The value at each place of a block.
+pub type Iterate<'a> = &'a dyn Fn(usize) -> crate::number::Wide;
+
 /// What a search has to work with.
 #[derive(Clone, Copy)]
 pub struct Means<'a> {
     pub settings: &'a Settings,
     pub budget: &'a Budget<'a>,
     /// Is shown each iterate.
-    pub watch: &'a dyn Fn(&dyn Fn(usize) -> crate::number::Wide),
+    pub watch: &'a dyn Fn(Iterate),
 }
 
 pub struct Search<'s, S: Scalar> {

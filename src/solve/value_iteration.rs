@@ -11,7 +11,7 @@ use super::values::Values;
 use crate::model::{Aim, Measure};
 use crate::number::Scalar;
 
-pub struct Iterate<S> {
+pub struct Outcome<S> {
     pub values: Values<S>,
     pub error: f64,
     pub sweeps: u64,
@@ -19,7 +19,7 @@ pub struct Iterate<S> {
 }
 
 /// Sweeps until `goal` is proven, the sweeps change nothing, or a limit is met.
-pub fn iterate<S: Scalar>(block: &Block<S>, guess: Values<S>, goal: f64, means: Means) -> Result<Iterate<S>, Setback> {
+pub fn iterate<S: Scalar>(block: &Block<S>, guess: Values<S>, goal: f64, means: Means) -> Result<Outcome<S>, Setback> {
     let (count, mut scratch) = (block.len(), block.scratch());
     let mut values = start(block, guess, means)?;
     let (mut next, mut enclosure) = (values.clone(), None);
@@ -49,7 +49,7 @@ pub fn iterate<S: Scalar>(block: &Block<S>, guess: Values<S>, goal: f64, means: 
             let error = error(block, &values, &mut enclosure, means)
                 .or_else(|setback| stop.map(|_| f64::INFINITY).ok_or(setback))?;
             if error <= goal || is_still || stop.is_some() {
-                return Ok(Iterate { values, error, sweeps, stop: stop.filter(|_| error > goal) });
+                return Ok(Outcome { values, error, sweeps, stop: stop.filter(|_| error > goal) });
             }
             calm = change * (goal / error).clamp(0.01, 0.95);
         }
