@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::block::Block;
-use super::kernel::{self, dot, optimise};
+use super::kernel::{self, dot, optimise, vectorised};
 use crate::model::{Aim, Fit, Kind, Shape};
 use crate::number::{Arithmetic, Scalar};
 
@@ -103,6 +103,20 @@ impl<S: Scalar> Block<'_, S> {
             }
         }
         overall.unwrap_or_else(S::zero)
+    }
+
+    /// One step at every state. Gives the relative error that rounded rows add.
+    pub fn sweep(&self, from: &[S], to: &mut [S], scratch: &mut Scratch<S>) -> f64 {
+        let mut doubt = 0.0;
+        vectorised::<S, _>(
+            #[inline(always)]
+            || {
+                for (state, value) in to[..self.len()].iter_mut().enumerate() {
+                    *value = self.step(state, from, scratch, &mut doubt);
+                }
+            },
+        );
+        doubt
     }
 
     /// One step from `values`, without differences: every term is positive, so the relative error

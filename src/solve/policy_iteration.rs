@@ -81,7 +81,10 @@ impl<'s, S: Scalar> Search<'s, S> {
         let mut slack = if is_bold && self.solves == 0 && !is_chain { tight.max(loose) } else { tight };
         let (mut leader_moved, mut history) = (true, History::default());
         for round in 0.. {
+            // Where every step costs, no improvement by a lone player leads into a loop that is never left.
+            let stays_proper = round > 0 && !block.traits.has_free_rows && !block.is_game();
             if !self.evaluator.has_chain()
+                && !stays_proper
                 && !self.policy.make_proper(block, self.classes.as_ref(), leader_moved && !together)
             {
                 return Err(Setback::Stiff);

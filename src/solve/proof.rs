@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::block::Block;
 use super::classes::Classes;
 use super::evaluate::Mode;
-use super::kernel::{rounding, vectorised};
+use super::kernel::rounding;
 use super::policy::{Policy, Unit};
 use super::policy_iteration::{Means, Search};
 use super::settings::Setback;
@@ -20,34 +20,16 @@ impl<S: Scalar> Block<'_, S> {
     /// the values are within `d` of the truth. Gives the least such `d`.
     pub fn residual_error(&self, values: &Values<S>) -> f64 {
         let (mut scratch, mut worst, zero) = (self.scratch(), S::zero(), S::zero());
-        vectorised::<S, _>(
-            #[inline(always)]
-            || {
-                for state in 0..self.len() {
-                    let above = self.best(
-                        state,
-                        #[inline(always)]
-                        |row| {
-                            self.residual_bound(state, row, values, Aim::Max, &zero, &mut scratch)
-                                .over(self.row_cost(row))
-                        },
-                    );
-                    let below = self.best(
-                        state,
-                        #[inline(always)]
-                        |row| {
-                            self.residual_bound(state, row, values, Aim::Min, &zero, &mut scratch)
-                                .over(self.row_cost(row))
-                        },
-                    );
-                    if !(above <= worst && below.negated() <= worst) {
-                        worst =
-                            if below <= above { above.larger(below.negated()) } else { S::from_f64(1.0, self.bits) }
-                                .larger(worst.clone());
-                    }
-                }
-            },
-        );
+        for state in 0..self.len() {
+            let [above, below] = [Aim::Max, Aim::Min].map(|side| {
+                self.best(state, |row| {
+                    self.residual_bound(state, row, values, side, &zero, &mut scratch).over(self.row_cost(row))
+                })
+            });
+            // This comparison fails only if one of them is no number.
+            worst =
+                if below <= above { above.larger(below.negated()) } else { S::from_f64(1.0, self.bits) }.larger(worst);
+        }
         Some(worst.approx() * (1.0 + 1e-9)).filter(|&error| error < 1.0).unwrap_or(f64::INFINITY)
     }
 

@@ -109,10 +109,16 @@ impl<'e, S: Scalar> Escape<'e, S> {
     /// Whether all states have a way out, given the roles of the controller and of nature.
     fn run(&mut self, policy: &mut Policy<S>, roles: [Role; 2]) -> bool {
         let (block, kept) = (self.block, roles.map(|role| if role == Role::Help { Role::Keep } else { role }));
-        // States are numbered from the exits, so one pass mostly finds them all.
-        (0..block.len()).for_each(|state| _ = self.join(policy, state, kept));
-        if self.order.len() == block.len() {
-            return true;
+        // States are numbered from the exits, so a few passes mostly find them all.
+        let mut stuck: Vec<u32> = (0..block.len() as u32).collect();
+        loop {
+            let before = stuck.len();
+            stuck.retain(|&state| !self.join(policy, state as usize, kept));
+            if stuck.is_empty() {
+                return true;
+            } else if stuck.len() > before - before.div_ceil(8) {
+                break;
+            }
         }
         let jumps: Vec<Option<u32>> = (0..block.len()).map(|state| policy.jump(self.classes, state)).collect();
         let moves = |state: u32| {
@@ -121,8 +127,7 @@ impl<'e, S: Scalar> Escape<'e, S> {
         let predecessors = Adjacency::reversed(block.len(), moves);
         let mut worklist = worklist(block, &predecessors);
         for roles in [kept, roles] {
-            let stuck: Vec<u32> = (0..block.len() as u32).filter(|&state| !self.out[state as usize]).collect();
-            worklist.spread(stuck, |state| self.join(policy, state as usize, roles));
+            worklist.spread(stuck.iter().copied(), |state| self.join(policy, state as usize, roles));
         }
         self.order.len() == block.len()
     }

@@ -1,7 +1,7 @@
 //! The values after 0, 1, 2 … steps, with a running bound on their rounding error.
 
 use super::block::Block;
-use super::kernel::{rounding, vectorised};
+use super::kernel::rounding;
 use super::operator::Scratch;
 use super::settings::{Budget, Stop};
 use super::store::{Grade, Store, compound};
@@ -56,15 +56,8 @@ impl<'a, S: Scalar> Stage<'a, S> {
                 * size.map_or(1.0, |bits| Budget::rate::<S>(bits as u32) / Budget::rate::<S>(64)),
         )?;
         std::mem::swap(&mut self.current, &mut self.previous);
-        let (Self { block, current, previous, scratch }, mut doubt) = (self, 0.0);
-        vectorised::<S, _>(
-            #[inline(always)]
-            || {
-                for (state, value) in current[..block.len()].iter_mut().enumerate() {
-                    *value = block.step(state, previous, scratch, &mut doubt);
-                }
-            },
-        );
+        let Self { block, current, previous, scratch } = self;
+        let doubt = block.sweep(previous, current, scratch);
         Ok(rounding::<S>(block.traits.longest_row, block.bits).approx() + doubt)
     }
 }

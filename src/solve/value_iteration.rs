@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use super::evaluate::Mode;
-use super::kernel::vectorised;
+
 use super::policy::Unit;
 use super::policy_iteration::{Means, Search};
 use super::proof::Enclosure;
@@ -27,21 +27,11 @@ pub fn iterate<S: Scalar>(block: &Block<S>, guess: Values<S>, goal: f64, means: 
     let mut calm = goal;
     for sweeps in 0.. {
         (means.watch)(&|state| values.main[state].to_wide());
-        let mut change = 0f64;
-        vectorised::<S, _>(
-            #[inline(always)]
-            || {
-                for state in 0..count {
-                    next.main[state] = block.step(state, &values.main, &mut scratch, &mut 0.0);
-                    let (old, new) = (&values.main[state], &next.main[state]);
-                    change = change.max(if new.is_above_zero() {
-                        new.minus(old).magnitude().over(new).approx()
-                    } else {
-                        1.0
-                    });
-                }
-            },
-        );
+        block.sweep(&values.main, &mut next.main, &mut scratch);
+        let change = |(old, new): (&S, &S)| {
+            if new.is_above_zero() { new.minus(old).magnitude().over(new).approx() } else { 1.0 }
+        };
+        let change = values.main[..count].iter().zip(&next.main).map(change).fold(0.0, f64::max);
         let limit = means.settings.max_iterations.is_some_and(|most| sweeps >= most).then_some(Stop::Iterations);
         let stop = limit.or(means.budget.spend(block.pass_cost() + 16.0).err());
         let is_still = change <= 4.0 * S::roundoff(block.bits).approx();

@@ -82,7 +82,7 @@ impl<S: Scalar> Block<'_, S> {
     ///
     /// The keys are pushed out by more than their rounding errors. The optimum is monotone in the
     /// keys, so it is pushed out too, whichever distribution attains it.
-    #[inline(always)]
+    #[inline(never)]
     pub fn residual_bound(
         &self,
         state: usize,

@@ -157,7 +157,7 @@ fn quantiles_agree_with_counting_steps() {
             .iter()
             .flatten()
             .filter_map(|limit| if let Value::Finite(limit) = limit { Some(limit.clone()) } else { None });
-        let level: Q = inner.filter(|limit| !limit.is_zero() && !limit.is_one()).next_back().unwrap_or(ratio(1, 2));
+        let level: Q = inner.rev().find(|limit| !limit.is_zero() && !limit.is_one()).unwrap_or(ratio(1, 2));
         let truths = [0, 1].map(|side| {
             let quantile = |(state, limit): (usize, &Value)| {
                 let patience = [0, 40, 100_000][(limit.cmp(&Value::Finite(level.clone())) as i8 + 1) as usize];
