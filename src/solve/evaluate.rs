@@ -182,7 +182,7 @@ impl<S: Scalar> Search<'_, S> {
         while previous > 0.0 {
             self.spend_pass(1.0)?;
             let residuals = self.per_jump(|state, row| {
-                let gains = block.gains(state, row, &self.values, &self.costs, &mut keys);
+                let gains = block.gains(block.columns(row), state, row, &self.values, &self.costs, &mut keys);
                 dot(self.policy.weights(block, row), gains)
                     .plus(&block.drift(state, row, &self.values).times(block.shape(row).scale))
             });

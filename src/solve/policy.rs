@@ -187,7 +187,7 @@ impl<S: Scalar> Policy<S> {
             aim.prefers(residual, &held) && round.may_count(self.pick(*first), &residual.minus(&held))
         }) {
             let row = self.pick(first);
-            let keys = block.gains(state, row, round.values, round.costs, &mut scratch.keys);
+            let keys = block.gains(block.columns(row), state, row, round.values, round.costs, &mut scratch.keys);
             if let Some(gained) = round.worth(state, row, keys, self.weights(block, row), &residual.minus(&held)) {
                 self.choices[state] = first as u32;
                 return (residual, Some(gain.map_or(gained, |gain| gain.max(gained))));
@@ -226,7 +226,7 @@ impl<S: Scalar> Policy<S> {
                 #[inline(always)]
                 |Work { shape, columns, keys, weights }| {
                     let (keys, drift) = (
-                        &*block.gains_at(columns, state, row, round.values, round.costs, keys),
+                        &*block.gains(columns, state, row, round.values, round.costs, keys),
                         block.drift(state, row, round.values),
                     );
                     if is_held {

@@ -64,7 +64,7 @@ impl<'a, S: Scalar> Single<'a, S> {
             let (shape, mut previous) = (block.shape(row), None);
             values.main[0] = start.clone();
             for _ in 0..if shape.kind == Kind::Point { 1 } else { 32 } {
-                let keys = block.gains(0, row, values, &block.entry_costs, &mut scratch.keys);
+                let keys = block.gains(block.columns(row), 0, row, values, &block.entry_costs, &mut scratch.keys);
                 let weights = optimise(&shape, keys, aim, &mut scratch.weights, block.bits);
                 let (mut reward, mut known, mut leaving) =
                     (block.row_cost(row).times(shape.scale), S::zero(), S::zero());

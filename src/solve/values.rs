@@ -31,22 +31,9 @@ impl<S: Scalar> Values<S> {
 }
 
 impl<S: Scalar> Block<'_, S> {
-    /// Writes the row's `c(y) + g Δ` to the start of `keys`, with `costs` as the entries' costs.
+    /// Writes `c(y) + g Δ` for the row's `columns` to the start of `keys`, with `costs` as the entries' costs.
     #[inline(always)]
     pub fn gains<'k>(
-        &self,
-        state: usize,
-        row: usize,
-        values: &Values<S>,
-        costs: &[S],
-        keys: &'k mut [S],
-    ) -> &'k mut [S] {
-        self.gains_at(self.columns(row), state, row, values, costs, keys)
-    }
-
-    /// The same for a caller who has the row's `columns`, whose length the compiler may know.
-    #[inline(always)]
-    pub fn gains_at<'k>(
         &self,
         columns: &[u32],
         state: usize,
@@ -108,7 +95,7 @@ impl<S: Scalar> Block<'_, S> {
                 rounding::<S>(0, bits),
                 |value: &S, by: S| if side == Aim::Max { value.plus(&by) } else { value.minus(&by) },
             );
-        let keys = self.gains_at(columns, state, row, values, &[], keys);
+        let keys = self.gains(columns, state, row, values, &[], keys);
         let costs = self.entry_costs.get(self.entries(row));
         for (at, (key, &column)) in keys.iter_mut().zip(columns).enumerate() {
             let mut size = key.magnitude();

@@ -91,7 +91,7 @@ impl Witness {
         if block.row_count() > 1 {
             return self.record_policy(block, Policy::greedy(block, values), None, values, store);
         }
-        let keys = block.gains(0, 0, values, &block.entry_costs, &mut scratch.keys);
+        let keys = block.gains(block.columns(0), 0, 0, values, &block.entry_costs, &mut scratch.keys);
         self.record(
             block,
             0,
