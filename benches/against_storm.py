@@ -12,7 +12,7 @@ SOUND = ("sound", "OPTIMISTIC_VALUE_ITERATION", "SOUND_VALUE_ITERATION", "INTERV
 
 
 def deviation(path: Path, query: str, theirs: StormRun, most: float) -> float:
-    """How far Storm's values are from imcc's proven ones, relative to the largest. Past `most`, one of them is wrong."""
+    """How far Storm's values are from imcc's, relative to the largest. Past `most`, one of them is wrong."""
     (result,) = solve(path, "-q", query, "--all")["results"]
     worst = 0.0
     for bound, values in zip(("lower", "upper"), theirs.values, strict=False):

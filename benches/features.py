@@ -75,7 +75,8 @@ s(x, y, z) -> { s(max(x - 1, 0), y, z): 0.19 ± 0.01, s(x, max(y - 1, 0), z): 0.
   s(x, min(y + 1, 39), z): 0.14 ± 0.01, s(x, y, min(z + 1, 39)): rest }""",
     "2,000 components of 100 states": """states s(k: 0..1999, i: 0..99)
 target goal = s(0, i)
-s(k, i) -> { s(k, (i + 1) mod 100): [0.4, 0.5], s(k, (7 * i + 3) mod 100): rest, s(k - 1, i): [0.01, 0.02] if i < 9 }""",
+s(k, i) -> { s(k, (i + 1) mod 100): [0.4, 0.5], s(k, (7 * i + 3) mod 100): rest,
+  s(k - 1, i): [0.01, 0.02] if i < 9 }""",
     "a hub with 1e6 successors": """states hub, s(i: 0..999_999)
 target goal = s(0)
 hub -> { s(i): [5e-7, 2e-6] for i in 0..999_999 }

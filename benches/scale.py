@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+
 import workloads as models
 from harness import duration, factor, peak_bytes, scratch, solve, table, time_imcc
 

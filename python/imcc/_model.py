@@ -37,7 +37,7 @@ class Model:
         costs: Costs | None = None,
     ) -> Model:
         """From square matrices of bounds, or from one pair per action. A row of zeros is no row."""
-        lows, highs = (dict(bound) if isinstance(bound, Mapping) else {None: bound} for bound in (lower, upper))
+        lows, highs = _by_action(lower), _by_action(upper)
         if lows.keys() != highs.keys() or not lows:
             raise ValueError("the lower and upper bounds need the same actions")
         count = _arrays.side(next(iter(lows.values())))
@@ -179,6 +179,12 @@ class Model:
 
     def __repr__(self) -> str:
         return "<imcc.Model of {} states and {} transitions>".format(*self._core.size())
+
+
+def _by_action(bound: Matrix | Mapping[str, Matrix]) -> dict[Any, Matrix]:
+    # A SciPy matrix in the format DOK is a dict too.
+    is_keyed = isinstance(bound, Mapping) and not hasattr(bound, "tocsr")
+    return dict(bound) if is_keyed else {None: bound}
 
 
 def _restore(text: str, constants: Constants, queries: Sequence[str]) -> Model:

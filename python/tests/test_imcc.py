@@ -31,7 +31,8 @@ def test_a_file_gives_named_arrays():
 
 
 @pytest.mark.parametrize(
-    "convert", [np.array, np.ndarray.tolist, np.float32, scipy.sparse.csr_array, scipy.sparse.coo_matrix]
+    "convert",
+    [np.array, np.ndarray.tolist, np.float32, scipy.sparse.csr_array, scipy.sparse.coo_matrix, scipy.sparse.dok_array],
 )
 def test_intervals_from_any_kind_of_matrix(convert):
     result = imcc.Model.from_intervals(convert(LOWER), convert(UPPER), targets={"goal": [2]}).solve(exact=True)
