@@ -210,10 +210,3 @@ fn check_name(name: &str, is_taken: bool) -> Checked<()> {
         _ => Ok(()),
     }
 }
-
-impl Program {
-    /// The text that the model was compiled from, if it was.
-    pub fn text(&self) -> Option<&str> {
-        Some(self.source().text()).filter(|text| !text.is_empty())
-    }
-}

@@ -12,8 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.sparse
-import scipy.stats
+from scipy import sparse, stats
 
 import imcc
 
@@ -32,7 +31,7 @@ def test_a_file_gives_named_arrays():
 
 @pytest.mark.parametrize(
     "convert",
-    [np.array, np.ndarray.tolist, np.float32, scipy.sparse.csr_array, scipy.sparse.coo_matrix, scipy.sparse.dok_array],
+    [np.array, np.ndarray.tolist, np.float32, sparse.csr_array, sparse.coo_matrix, sparse.dok_array],
 )
 def test_intervals_from_any_kind_of_matrix(convert):
     result = imcc.Model.from_intervals(convert(LOWER), convert(UPPER), targets={"goal": [2]}).solve(exact=True)
@@ -57,7 +56,7 @@ def test_actions_have_a_policy():
 
 def test_counts_give_clopper_pearson_intervals():
     result = imcc.Model.from_counts([[90, 10], [0, 0]], confidence=0.9, targets={"goal": [1]}).solve()
-    interval = scipy.stats.binomtest(10, 100).proportion_ci(0.95)
+    interval = stats.binomtest(10, 100).proportion_ci(0.95)
     np.testing.assert_allclose([result.lower[0], result.upper[0]], [1 / interval.high, 1 / interval.low], rtol=1e-9)
 
 

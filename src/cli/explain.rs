@@ -9,7 +9,7 @@ use super::check::some_of;
 use super::input::Input;
 use super::json::{number, summary, value};
 use super::solve::{Effort, require_precision};
-use super::table::{Table, digits, verdict};
+use super::table::{Table, verdict};
 use super::{Outcome, progress, terminal};
 
 /// Show the policy, the extreme distributions, and why a value is infinite or an interval wide
@@ -95,7 +95,7 @@ impl Report<'_> {
     fn write(&mut self, settings: &Settings, is_probability: bool) -> Result<()> {
         let (Explanation { answer, reported, .. }, model) = (self.explanation, self.model);
         let shown = |side: &imcc::Side, state: u32| {
-            digits(side.values[state as usize], answer.error, settings.precision, is_probability)
+            side.values[state as usize].to_proven(answer.error, settings.precision, is_probability)
         };
         let row = |at: usize| {
             vec![model.state_name(reported[at]), shown(&answer.lower, reported[at]), shown(&answer.upper, reported[at])]
@@ -181,7 +181,7 @@ impl Report<'_> {
             let (state, (bound, name)) = (states[at / 2], BOUNDS[at % 2]);
             let moves = self.explanation.distribution(bound, state);
             let entries = moves.iter().take(WIDEST).map(|(next, weight)| {
-                format!("{}: {}", self.model.state_name(*next), digits(*weight, 1e-15, 1e-6, true))
+                format!("{}: {}", self.model.state_name(*next), weight.to_proven(1e-15, 1e-6, true))
             });
             let entries: Vec<String> = entries.chain((moves.len() > WIDEST).then(|| "…".into())).collect();
             let action = self.explanation.action(bound, state).map_or(String::new(), |action| format!(" do {action}"));

@@ -1,10 +1,10 @@
 //! `imcc fmt`.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use imcc::editor::format;
-use imcc::{Code, Diagnostic, Diagnostics, Source, printable};
+use imcc::{Diagnostics, Source, printable};
 
 use super::{Failure, Outcome};
 
@@ -37,7 +37,7 @@ impl Arguments {
 
     fn format(&self, path: &Path, out: &mut dyn Write) -> Outcome {
         let is_piped = path.as_os_str() == "-";
-        let source = if is_piped { Source::decode("<stdin>", piped()?) } else { Source::read(path) }?;
+        let source = if is_piped { super::input::piped() } else { Source::read(path) }?;
         let formatted = format(&source)?;
         let is_changed = formatted != source.text();
         if self.check && is_changed {
@@ -51,10 +51,4 @@ impl Arguments {
         }
         Ok(())
     }
-}
-
-fn piped() -> Result<Vec<u8>, Box<Diagnostic>> {
-    let mut bytes = Vec::new();
-    let read = std::io::stdin().read_to_end(&mut bytes);
-    read.map(|_| bytes).map_err(|cause| Diagnostic::general(Code::File, format!("cannot read standard input: {cause}")))
 }

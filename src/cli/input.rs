@@ -31,6 +31,15 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
     Ok((name.trim().trim_matches('"').into(), value.trim().into()))
 }
 
+/// The text on standard input.
+pub fn piped() -> Result<Arc<Source>, Box<Diagnostic>> {
+    let mut bytes = Vec::new();
+    std::io::stdin()
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Diagnostic::general(Code::File, format!("cannot read standard input: {cause}")))?;
+    Source::decode("<stdin>", bytes)
+}
+
 /// A path that ends in one of the `extensions`.
 pub fn with_extension(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
@@ -50,14 +59,7 @@ impl Input {
         if self.model.as_os_str() != "-" {
             return imcc::formats::load(&self.model, &options);
         }
-        let source = self.piped.get_or_init(|| {
-            let mut bytes = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut bytes)
-                .map_err(|cause| Diagnostic::general(Code::File, format!("cannot read standard input: {cause}")))?;
-            Source::decode("<stdin>", bytes)
-        });
-        Program::compile_source(&source.clone()?, &options)
+        Program::compile_source(&self.piped.get_or_init(piped).clone()?, &options)
     }
 
     /// Reads a model that has something to be asked.

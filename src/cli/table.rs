@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use imcc::{Answer, Side, Wide, counted, printable};
+use imcc::{Answer, Side, counted, printable};
 use unicode_width::UnicodeWidthStr;
 
 use super::solve::Run;
@@ -63,7 +63,7 @@ pub fn write(runs: &[Run], precision: f64, is_whole: bool, out: &mut dyn Write) 
         let has_horizons = parts.iter().any(|(_, answer)| answer.horizon != first[0].horizon);
         writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, printable(&title(first)))?;
         let shown = |answer: &Answer, side: &Side, at: usize| match side.fractions.is_empty() {
-            true => digits(side.values[at], answer.error, precision, *is_probability),
+            true => side.values[at].to_proven(answer.error, precision, *is_probability),
             false => side.text(at),
         };
         let ends: Vec<usize> = parts
@@ -127,22 +127,6 @@ pub fn verdict<'a>(answers: impl Iterator<Item = &'a Answer> + Clone) -> String 
         true => format!("proven to a relative error of {bound} ({effort})"),
         false if error.is_finite() => format!("NOT CONVERGED: proven only to a relative error of {bound} ({effort})"),
         false => format!("NOT CONVERGED: no digit is proven ({effort})"),
-    }
-}
-
-/// A value in as many digits as its `error` allows and the `precision` asks for. `~` marks a guess.
-pub fn digits(value: Wide, error: f64, precision: f64, is_probability: bool) -> String {
-    let proven = |error: f64| (-(1.2 * error).log10()).floor().clamp(0.0, 17.0) as usize;
-    let count = proven(error).min(if error == 0.0 { 17 } else { ((-precision.log10()).round() as usize).max(6) });
-    let text = value.to_digits(if count == 0 { 3 } else { count });
-    let gap = 1.0 - value.to_f64();
-    match proven(error.max(f64::EPSILON) / gap).min(count) {
-        _ if !is_probability || text != "1" || gap == 0.0 => {
-            format!("{}{text}", if count == 0 && !value.is_infinite() { "~" } else { "" })
-        }
-        0 if count == 0 => "~0.999".into(),
-        0 => format!("> 0.{}", "9".repeat(count.max(2) - 1)),
-        count => format!("1 - {}", Wide::from(gap).to_digits(count.min(3))),
     }
 }
 

@@ -6,7 +6,7 @@
 use super::pattern::passes;
 use super::row::{Entry as Written, Row};
 use super::value::Value;
-use super::wording::{Wording, word};
+use super::wording::{Wording, offer_interval, word};
 use crate::diagnostic::{Checked, Code, Diagnostic, Span};
 use crate::memory;
 use crate::model::{Batch, Choice, Entry, Fault, Lowered, RowKind, States};
@@ -184,14 +184,7 @@ impl Instancer {
         let has_rest = row.entries.iter().any(|entry| entry.value.is_none());
         match &fault {
             Fault::Negative(entry) => match written(entry).dash {
-                Some([first, last]) => {
-                    let interval = format!("[{}, {}]", first.of(text), last.of(text));
-                    error.help(format!("this is a subtraction; a range is written `{interval}`")).fix(
-                        "Make it an interval",
-                        first.to(last),
-                        interval,
-                    )
-                }
+                Some(sides) => offer_interval(error, sides, text),
                 None => error,
             },
             Fault::AboveOne(entry) if entry.upper <= 100.into() => {

@@ -151,6 +151,11 @@ impl Program {
         states.map(|states| states.to_vec()).ok_or(found)
     }
 
+    /// The text that the model was compiled from, if it was.
+    pub fn text(&self) -> Option<&str> {
+        Some(self.source.text()).filter(|text| !text.is_empty())
+    }
+
     /// The model.
     pub fn model(&self) -> &Model {
         &self.model

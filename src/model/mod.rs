@@ -89,10 +89,6 @@ impl Model {
         Names(self.states.clone())
     }
 
-    pub(crate) fn target_names(&self) -> impl Iterator<Item = &str> {
-        self.targets().map(|(name, _)| name)
-    }
-
     /// Each target's name and states, in order.
     pub fn targets(&self) -> impl Iterator<Item = (&str, &[u32])> {
         self.targets.iter().map(|(name, states)| (name.as_str(), &states[..]))

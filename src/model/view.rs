@@ -1,7 +1,7 @@
 //! A state's rows in plain terms, for showing them.
 
 use super::{Kind, Model, Shape};
-use crate::number::{Rational, Scalar};
+use crate::number::Rational;
 
 /// One row of a state.
 #[derive(Clone, Debug)]
@@ -19,9 +19,8 @@ impl Model {
             let moves = self.successors(row).iter().enumerate().filter(|&(_, &next)| !self.continuous || next != state);
             let entries = self.with_exact_shape(row, |shape| {
                 moves
-                    .map(|(at, &next)| {
-                        (next, &end(&shape, at, false) / shape.scale, &end(&shape, at, true) / shape.scale)
-                    })
+                    .map(|(at, &next)| (next, shape.ends(at)))
+                    .map(|(next, (lower, upper))| (next, lower, upper))
                     .collect()
             });
             RowView { action: self.action(row), entries }
@@ -30,17 +29,20 @@ impl Model {
     }
 }
 
-/// The least or the most weight of one entry.
-fn end(shape: &Shape<Rational>, at: usize, is_upper: bool) -> Rational {
-    match (shape.polytope, shape.kind, is_upper) {
-        (Some(polytope), ..) => {
-            let keys: Vec<Rational> =
-                (0..polytope.len()).map(|other| Rational::integer((other == at).into())).collect();
-            polytope.optimise(&keys, is_upper).swap_remove(at)
-        }
-        (_, Kind::Box, true) => &shape.lower[at] + &shape.width[at],
-        (_, Kind::Ball, true) => (&shape.lower[at] + shape.slack).smaller(shape.scale.clone()),
-        (_, Kind::Ball, false) => (&shape.lower[at] - shape.slack).larger(Rational::ZERO),
-        _ => shape.lower[at].clone(),
+impl Shape<'_, Rational> {
+    /// The least and the most probability, or rate, of one entry.
+    pub(crate) fn ends(&self, at: usize) -> (Rational, Rational) {
+        let base = &self.lower[at];
+        let (lower, upper) = match (self.polytope, self.kind) {
+            (Some(polytope), _) => {
+                let keys: Vec<Rational> =
+                    (0..polytope.len()).map(|other| Rational::integer((other == at).into())).collect();
+                (polytope.optimise(&keys, false).swap_remove(at), polytope.optimise(&keys, true).swap_remove(at))
+            }
+            (_, Kind::Box) => (base.clone(), base + &self.width[at]),
+            (_, Kind::Ball) => ((base - self.slack).max(Rational::ZERO), (base + self.slack).min(self.scale.clone())),
+            _ => (base.clone(), base.clone()),
+        };
+        (&lower / self.scale, &upper / self.scale)
     }
 }

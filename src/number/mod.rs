@@ -3,6 +3,7 @@
 mod big;
 mod binomial;
 mod elementary;
+mod proven;
 mod rational;
 mod scalar;
 mod wide;

@@ -25,9 +25,8 @@ pub fn bars(canvas: &mut Canvas, title: &str, rows: &[(String, [Wide; 2])]) {
         }
         for (index, (name, ends)) in rows.iter().enumerate() {
             let points = ends.map(|end| [x(axis.place(end)), 58.0 + 24.0 * index as f64]);
-            let [lower, upper] = ends.map(|end| {
-                if end.is_infinite() { "∞".into() } else { super::super::table::digits(end, 1e-4, 1e-4, true) }
-            });
+            let [lower, upper] =
+                ends.map(|end| if end.is_infinite() { "∞".into() } else { end.to_proven(1e-4, 1e-4, true) });
             canvas.text([left - 12.0, points[0][1] + 4.0], "end", &clip(name, 32));
             canvas.line(&points, COLOURS[0], 4.0);
             points

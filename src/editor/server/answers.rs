@@ -9,7 +9,7 @@ use super::document::Document;
 use super::requests::{Params, Refusal, Reply};
 use crate::diagnostic::{Span, counted, printable};
 use crate::model::{Model, Query};
-use crate::number::Wide;
+
 use crate::solve::{Answer, Settings, solve};
 
 /// A pause in typing after which solving is worth starting.
@@ -19,7 +19,7 @@ const MOST_TRANSITIONS: usize = 5_000_000;
 const BUDGET: f64 = 0.05;
 /// Enough for the digits that are shown.
 const PRECISION: f64 = 1e-7;
-const DIGITS: usize = 6;
+
 /// The most states in a hint, and in its tooltip.
 const IN_LABEL: usize = 3;
 const IN_TOOLTIP: usize = 20;
@@ -86,7 +86,8 @@ fn answer(model: &Model, query: &Query, is_implied: bool, document: &Document) -
         Err(errors) => return give_up("not solved here", errors.0.into_iter().map(|error| error.message).collect()),
     };
     let line = |(at, &state): (usize, &u32)| {
-        let [lower, upper] = [&answer.lower, &answer.upper].map(|side| digits(side.values[at], query));
+        let [lower, upper] = [&answer.lower, &answer.upper]
+            .map(|side| side.values[at].to_proven(answer.error, 1e-6, query.is_probability()));
         let value = if lower == upper { lower } else { format!("[{lower}, {upper}]") };
         format!("{}: {value}", model.states.written(state))
     };
@@ -112,12 +113,4 @@ fn reported(model: &Model, query: &Query) -> Vec<u32> {
     let (stops, all) = (model.mask(&Vec::from_iter(query.stops())), 0..model.state_count() as u32);
     let going_on: Vec<u32> = all.clone().filter(|&state| !stops[state as usize]).collect();
     if going_on.is_empty() { all.collect() } else { going_on }
-}
-
-/// A probability is never rounded up to 1.
-fn digits(value: Wide, query: &Query) -> String {
-    match value.to_digits(DIGITS) {
-        text if text == "1" && query.is_probability() && value < Wide::ONE => "> 0.99999".into(),
-        text => text,
-    }
 }

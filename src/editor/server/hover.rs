@@ -11,7 +11,7 @@ use super::requests::{PATIENCE, Params, Reply};
 use crate::compile::Program;
 use crate::diagnostic::{Code, Span, counted, printable};
 use crate::editor::index::{Occurrence, Role};
-use crate::model::{Kind, Model, Shape};
+use crate::model::Model;
 use crate::number::Rational;
 use crate::syntax::quote;
 
@@ -113,25 +113,11 @@ fn hull(model: &Model, state: u32, rows: Range<usize>) -> (BTreeMap<u32, (Ration
         model.with_exact_shape(row, |shape| {
             for &next in successors.iter().take(MOST) {
                 let at = model.successors(row).iter().position(|&listed| listed == next);
-                let (lower, upper) = at.map_or((Rational::ZERO, Rational::ZERO), |at| bounds(&shape, at));
+                let (lower, upper) = at.map_or((Rational::ZERO, Rational::ZERO), |at| shape.ends(at));
                 let (least, most) = hull.remove(&next).unwrap_or_else(|| (lower.clone(), upper.clone()));
                 hull.insert(next, (least.min(lower), most.max(upper)));
             }
         });
     }
     (hull, successors.len())
-}
-
-fn bounds(shape: &Shape<Rational>, at: usize) -> (Rational, Rational) {
-    let (base, length) = (&shape.lower[at], shape.lower.len());
-    let (lower, upper) = match (shape.polytope, shape.kind) {
-        (Some(polytope), _) => {
-            let keys: Vec<Rational> = (0..length).map(|other| Rational::integer((other == at).into())).collect();
-            return (polytope.optimise(&keys, false).swap_remove(at), polytope.optimise(&keys, true).swap_remove(at));
-        }
-        (_, Kind::Box) => (base.clone(), base + &shape.width[at]),
-        (_, Kind::Ball) => ((base - shape.slack).max(Rational::ZERO), (base + shape.slack).min(shape.scale.clone())),
-        _ => (base.clone(), base.clone()),
-    };
-    (&lower / shape.scale, &upper / shape.scale)
 }

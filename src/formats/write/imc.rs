@@ -42,7 +42,7 @@ pub fn imc(program: &Program) -> Checked<Vec<u8>> {
         let _ = writeln!(text, "\ncost {} {{\n{entries}}}", quote(&cost.name));
     }
 
-    let defaults = model.target_names().map(|name| format!("time to {}", quote(name)));
+    let defaults = model.targets().map(|(name, _)| format!("time to {}", quote(name)));
     if !defaults.eq(program.queries().iter().map(Query::text)) {
         text.push('\n');
         text.extend(program.queries().iter().map(|asked| format!("query {}\n", query(model, asked))));
