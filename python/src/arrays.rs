@@ -1,7 +1,7 @@
 //! Models from arrays in compressed sparse rows.
 
 use imcc::{Builder, Code, Diagnostic, Diagnostics, Estimate, Program, Rational};
-use numpy::PyReadonlyArray1;
+use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 /// The fields of the Python class `Recipe`.

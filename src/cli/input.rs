@@ -80,6 +80,7 @@ impl Input {
         let _ = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).into())
             .stack_size(super::STACK)
+            .use_current_thread()
             .build_global();
     }
 }

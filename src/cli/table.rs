@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use imcc::{Answer, Side, counted, printable};
+use imcc::{Answer, Side, Wide, counted, printable};
 use unicode_width::UnicodeWidthStr;
 
 use super::solve::Run;
@@ -62,9 +62,14 @@ pub fn write(runs: &[Run], precision: f64, is_whole: bool, out: &mut dyn Write) 
             runs.iter().flat_map(|run| run.results[index].1.iter().map(move |answer| (run, answer))).collect();
         let has_horizons = parts.iter().any(|(_, answer)| answer.horizon != first[0].horizon);
         writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, printable(&title(first)))?;
-        let shown = |answer: &Answer, side: &Side, at: usize| match side.fractions.is_empty() {
-            true => side.values[at].to_proven(answer.error, precision, *is_probability),
-            false => side.text(at),
+        let shown = |answer: &Answer, side: &Side, at: usize| match (side.values[at], side.error()) {
+            (_, 0.0) if !side.fractions.is_empty() => side.text(at),
+            // The graph has decided these, whatever became of the others.
+            (value, _) if value.is_infinite() || value == Wide::ZERO && answer.horizon.is_none() => side.text(at),
+            (_, f64::INFINITY) if side.iterations() == 0 => "?".into(),
+            (value, error) => {
+                value.to_proven(if answer.converged() { answer.error } else { error }, precision, *is_probability)
+            }
         };
         let ends: Vec<usize> = parts
             .iter()

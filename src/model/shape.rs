@@ -114,6 +114,15 @@ impl<S: Scalar> Shapes<S> {
         self.headers.len() as u32 - 1
     }
 
+    /// Adds the numbers of a shape that is no polytope.
+    #[inline]
+    pub fn push_copy(&mut self, shape: &Shape<S>) -> u32 {
+        let id = self.push(shape.kind, shape.fit, [shape.scale.clone(), shape.slack.clone()]);
+        self.numbers.extend_from_slice(shape.lower);
+        self.numbers.extend_from_slice(shape.width);
+        id
+    }
+
     pub fn push_polytope(&mut self, polytope: Arc<Polytope>, bits: u32) -> u32 {
         let zeros = std::iter::repeat_n(S::zero(), polytope.len() + 1);
         let fit =

@@ -52,6 +52,11 @@ pub struct Side {
 }
 
 impl Side {
+    /// A proven bound on the relative error of this bound alone.
+    pub fn error(&self) -> f64 {
+        self.error
+    }
+
     /// The most iterations that a component took. The first linear solve is iteration 0.
     pub fn iterations(&self) -> u64 {
         self.report.iterations

@@ -183,7 +183,12 @@ impl<'a, S: Scalar> Block<'a, S> {
         }
         let (length, mut convert) =
             (self.columns.len() - start, || model.shapes.convert(id, successors.len(), keep, &mut self.own, self.bits));
+        // Short rows that share no numbers are copied, so that a pass over a large block reads memory in order.
+        let is_scattered = self.states.len() > 10_000 && length <= 8 && 2 * model.shapes.len() > model.row_count();
         let (shape, is_own) = match (length == successors.len(), self.shared) {
+            (true, Some(shared)) if is_scattered && shared.kind(id) != Kind::Polytope => {
+                (self.own.push_copy(&shared.get(id, length)), true)
+            }
             (true, Some(_)) => (id, false),
             (true, None) => (*self.converted.entry(id).or_insert_with(convert), true),
             (false, _) => (convert(), true),
@@ -275,6 +280,12 @@ impl<'a, S: Scalar> Block<'a, S> {
         self.entry_count() as f64
             * super::settings::Budget::rate::<S>(self.bits)
             * if self.traits.has_polytopes { 1000.0 } else { 1.0 }
+    }
+
+    pub fn leader_has_a_say(&self) -> bool {
+        let (traits, objective) = (self.traits, self.objective);
+        traits.has_actions && objective.controller == objective.leader
+            || (traits.has_sets || traits.has_mixtures) && objective.nature == objective.leader
     }
 
     /// Whether the controller and the rows both have a say and pull opposite ways.

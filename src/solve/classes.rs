@@ -19,10 +19,8 @@ impl Classes {
     /// The classes of more than one state, if there are any. Where rounded rows leave it in doubt
     /// whether they can stay, they are taken not to, so every class found is a true one.
     pub fn find<S: Scalar>(block: &Block<S>) -> Option<Self> {
-        let (count, traits, objective) = (block.len(), block.traits, block.objective);
-        let leads = traits.has_actions && objective.controller == objective.leader
-            || (traits.has_sets || traits.has_mixtures) && objective.nature == objective.leader;
-        if !leads || block.is_game() || !traits.may_stall || !traits.has_free_rows || count == 1 {
+        let (count, traits) = (block.len(), block.traits);
+        if !block.leader_has_a_say() || block.is_game() || !traits.may_stall || !traits.has_free_rows || count == 1 {
             return None;
         }
         let predecessors = Adjacency::reversed(count, |state| block.neighbours(state));

@@ -90,10 +90,9 @@ pub fn solve<S: Scalar>(chain: Chain<S>, rewards: &[S], values: &mut [S], budget
             let settled = sums
                 .iter()
                 .zip(&steps)
+                .filter(|(_, step)| **step != Big::zero())
                 .map(|(sum, step)| sum.top() - step.top())
-                .min()
-                .unwrap_or(0)
-                .min(known + 4 * i64::from(bits));
+                .fold(known + 4 * i64::from(bits), i64::min);
             if settled < std::mem::replace(&mut known, settled) + i64::from(bits / 8) {
                 break;
             } else if known < wanted {
@@ -125,7 +124,7 @@ pub fn solve<S: Scalar>(chain: Chain<S>, rewards: &[S], values: &mut [S], budget
 fn fractions(numbers: &[Big], known: i64) -> Option<(Vec<IBig>, UBig)> {
     let (mut common, sure) = (UBig::ONE, known - 16);
     let scaled = |number: &Big, common: &UBig| number.times(&whole(common.clone().into())).convert::<Big>(known as u32);
-    for number in numbers {
+    for number in numbers.iter().filter(|number| number.is_above_zero()) {
         let near = Some(scaled(number, &common)).filter(|near| near.top() < sure - 32)?;
         if near.minus(&whole(near.round())).top() < near.top() - sure {
             continue;

@@ -106,11 +106,12 @@ pub(crate) fn solve_with_witnesses(
     let seconds = started.elapsed().as_secs_f64();
     let answer = |(index, (mut lower, mut upper)): (usize, (Side, Side))| {
         // Values that rounding has crossed are each as good an estimate of the other.
+        let are_proven = lower.error.max(upper.error) < 1e-3;
         lower
             .values
             .iter_mut()
             .zip(&mut upper.values)
-            .filter(|(low, high)| low > high)
+            .filter(|(low, high)| are_proven && low > high)
             .for_each(|(low, high)| std::mem::swap(low, high));
         let (horizon, error) = (horizons.map(|horizons| horizons.start() + index as u64), lower.error.max(upper.error));
         let stop = (error > if settings.exact { 0.0 } else { settings.precision })

@@ -183,12 +183,12 @@ impl<S: Scalar> Policy<S> {
             }
         }
         let aim = if jumps { objective.leader } else { objective.controller };
-        if let Some((residual, first)) = rival.filter(|(residual, first)| {
-            aim.prefers(residual, &held) && round.may_count(self.pick(*first), &residual.minus(&held))
-        }) {
+        if let Some((residual, first)) = rival
+            && let Some(change) = round.change(aim, self.pick(first), &residual, &held)
+        {
             let row = self.pick(first);
             let keys = block.gains(block.columns(row), state, row, round.values, round.costs, &mut scratch.keys);
-            if let Some(gained) = round.worth(state, row, keys, self.weights(block, row), &residual.minus(&held)) {
+            if let Some(gained) = round.worth(state, row, keys, self.weights(block, row), &change) {
                 self.choices[state] = first as u32;
                 return (residual, Some(gain.map_or(gained, |gain| gain.max(gained))));
             }
@@ -244,7 +244,7 @@ impl<S: Scalar> Policy<S> {
                         return;
                     }
                     if let Some(held) = &held {
-                        let change = Some(offered.minus(held)).filter(|change| round.may_count(row, change));
+                        let change = round.change(aim, row, &offered, held);
                         let Some(gained) = change
                             .and_then(|change| round.worth(state, row, &spilled(keys), &spilled(weights), &change))
                         else {
@@ -265,18 +265,26 @@ impl<S: Scalar> Policy<S> {
 }
 
 impl<S: Scalar> Round<'_, S> {
-    /// A quick test that rules out most changes that are too small.
+    /// By how much a player prefers the residual that `row` offers, unless that is plainly too little.
+    ///
+    /// Where rows can be free, it must also be better than 0. A free loop offers exactly 0, and would
+    /// otherwise beat a held residual that is nothing but rounding.
     #[inline(always)]
-    fn may_count(&self, row: usize, change: &S) -> bool {
-        self.unit != Unit::Cost
-            || self.threshold.is_none_or(|threshold| change.magnitude() > threshold.times(self.block.row_cost(row)))
+    fn change(&self, aim: Aim, row: usize, offered: &S, held: &S) -> Option<S> {
+        let towards = |change: S| if aim == Aim::Max { change } else { change.negated() };
+        let change = towards(offered.minus(held));
+        match (self.threshold, self.unit) {
+            (None, _) => Some(change).filter(S::is_above_zero),
+            (Some(threshold), Unit::Cost) => (change > threshold.times(self.block.row_cost(row))).then_some(change),
+            _ => Some(change.smaller(towards(offered.clone()))).filter(S::is_above_zero),
+        }
     }
 
     /// The size of a change of the residual in units, if it is past both the threshold and rounding.
     #[inline(never)]
     fn worth(&self, state: usize, row: usize, keys: &[S], weights: &[S], change: &S) -> Option<f64> {
         let Some(threshold) = self.threshold else { return Some(0.0) };
-        let (block, change) = (self.block, change.magnitude());
+        let block = self.block;
         let scale = block.shape(row).scale;
         let terms = sum_pairs(keys, weights, |key, weight| key.magnitude().times(weight))
             .over(scale)
@@ -293,7 +301,7 @@ impl<S: Scalar> Round<'_, S> {
             }
         };
         let least = threshold.times(&unit).larger(rounding::<S>(keys.len(), block.bits).times(&terms));
-        (change > least)
+        (*change > least)
             .then(|| if unit.is_above_zero() { change.to_wide().over(&unit.to_wide()).to_f64() } else { f64::INFINITY })
     }
 }

@@ -83,9 +83,11 @@ impl<'s, S: Scalar> Search<'s, S> {
         for round in 0.. {
             // Where every step costs, no improvement by a lone player leads into a loop that is never left.
             let stays_proper = round > 0 && !block.traits.has_free_rows && !block.is_game();
+            let against_all =
+                if together { block.traits.has_free_rows && (round == 0 || block.is_game()) } else { leader_moved };
             if !self.evaluator.has_chain()
                 && !stays_proper
-                && !self.policy.make_proper(block, self.classes.as_ref(), leader_moved && !together)
+                && !self.policy.make_proper(block, self.classes.as_ref(), against_all)
             {
                 return Err(Setback::Stiff);
             }

@@ -17,37 +17,54 @@ enum Role {
     Oppose,
 }
 
+/// What counts as a way out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    Exit,
+    /// An exit, or a move that costs something.
+    AnyChange,
+    /// A move that costs something, or an exit to a value above 0.
+    Gain,
+}
+
 /// Grows the set of states that have a way out, from the known values backwards.
 struct Escape<'e, S> {
     block: &'e Block<'e, S>,
     classes: Option<&'e Classes>,
-    /// Whether a move that costs something is as good as a way out.
-    costs_count: bool,
+    goal: Goal,
     out: Vec<bool>,
     order: Vec<u32>,
 }
 
 impl<S: Scalar> Policy<S> {
     /// Changes the policy where it stalls, and says whether that worked. If `against_all`, the
-    /// leader of a game is made safe from every answer, not only the follower's present one.
+    /// leader is made safe from every answer, not only the follower's present one.
     pub fn make_proper(&mut self, block: &Block<S>, classes: Option<&Classes>, against_all: bool) -> bool {
-        if !block.traits.may_stall {
+        let (traits, objective) = (block.traits, block.objective);
+        // A maximiser who never gains has the value 0, from which improvement would spread a state at a time.
+        let seeks_gain = objective.leader == Aim::Max && traits.has_free_rows && block.leader_has_a_say();
+        if !(traits.may_stall || seeks_gain && against_all) {
             return true;
         }
-        let mut helpers = [Role::Help; 2];
-        if against_all && block.is_game() {
-            let leads = [block.objective.controller, block.objective.nature].map(|aim| aim == block.objective.leader);
-            // A minimiser who follows will not stall at a cost, and must now be led out of doing so.
-            let mut escape = Escape::new(block, None, block.objective.leader == Aim::Max);
-            if !escape.run(self, leads.map(|leads| if leads { Role::Help } else { Role::Oppose })) {
-                return false;
+        let (mut goal, mut helpers) = (if seeks_gain { Goal::Gain } else { Goal::Exit }, [Role::Help; 2]);
+        if block.is_game() {
+            if against_all {
+                let leads = [objective.controller, objective.nature].map(|aim| aim == objective.leader);
+                let is_safe = objective.leader == Aim::Max && !seeks_gain
+                    || Escape::new(block, None, goal)
+                        .run(self, leads.map(|leads| if leads { Role::Help } else { Role::Oppose }));
+                if !is_safe || !traits.may_stall {
+                    return is_safe;
+                }
+                helpers = leads.map(|leads| if leads { Role::Keep } else { Role::Help });
             }
-            helpers = leads.map(|leads| if leads { Role::Keep } else { Role::Help });
+            // A minimiser who follows may still be in a loop that costs something, and must be led out of it.
+            goal = Goal::Exit;
         }
-        if !self.exits.is_empty() && Escape::new(block, classes, false).run(self, [Role::Keep; 2]) {
+        if !self.exits.is_empty() && Escape::new(block, classes, goal).run(self, [Role::Keep; 2]) {
             return true;
         }
-        let mut escape = Escape::new(block, None, false);
+        let mut escape = Escape::new(block, None, goal);
         let is_proper = escape.run(self, helpers);
         self.exits = vec![0; classes.map_or(0, |classes| classes.count)];
         for &state in escape.order.iter().rev() {
@@ -93,7 +110,7 @@ impl<S: Scalar> Block<'_, S> {
     pub fn has_no_free_loops(&self, policy: &mut Policy<S>) -> bool {
         !self.traits.may_stall
             || !self.traits.has_free_rows
-            || Escape::new(self, None, true).run(policy, [Role::Oppose; 2])
+            || Escape::new(self, None, Goal::AnyChange).run(policy, [Role::Oppose; 2])
     }
 }
 
@@ -102,8 +119,8 @@ fn worklist<'w, S: Scalar>(block: &Block<S>, predecessors: &'w Adjacency) -> Wor
 }
 
 impl<'e, S: Scalar> Escape<'e, S> {
-    fn new(block: &'e Block<'e, S>, classes: Option<&'e Classes>, costs_count: bool) -> Self {
-        Self { block, classes, costs_count, out: vec![false; block.len()], order: Vec::with_capacity(block.len()) }
+    fn new(block: &'e Block<'e, S>, classes: Option<&'e Classes>, goal: Goal) -> Self {
+        Self { block, classes, goal, out: vec![false; block.len()], order: Vec::with_capacity(block.len()) }
     }
 
     /// Whether all states have a way out, given the roles of the controller and of nature.
@@ -155,8 +172,13 @@ impl<'e, S: Scalar> Escape<'e, S> {
     fn leads_out(&self, policy: &mut Policy<S>, mut rows: std::ops::Range<usize>, nature: Role) -> bool {
         let (block, choice, picked) = (self.block, rows.start, policy.pick(rows.start));
         let is_out = |row: usize, at: usize| {
-            self.out.get(block.columns(row)[at] as usize) != Some(&false)
-                || self.costs_count && block.is_costly(row, at)
+            let column = block.columns(row)[at] as usize;
+            let is_there = self
+                .out
+                .get(column)
+                .copied()
+                .unwrap_or_else(|| self.goal != Goal::Gain || block.known[column - block.len()].is_above_zero());
+            is_there || self.goal != Goal::Exit && block.is_costly(row, at)
         };
         if nature == Role::Oppose {
             return rows.all(|row| block.shape(row).can_avoid(|at| is_out(row, at)) == Some(false));

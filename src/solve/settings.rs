@@ -100,7 +100,7 @@ impl std::fmt::Display for Stop {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Iterations => f.write_str("the limit on iterations was reached"),
-            Self::Budget => f.write_str("the budget of work ran out"),
+            Self::Budget => f.write_str("it needs more than the budget of work"),
             Self::Memory(shortage) => write!(f, "going on would take {shortage}"),
             Self::Cancelled => f.write_str("it was cancelled"),
         }

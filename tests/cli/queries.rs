@@ -43,3 +43,10 @@ fn steps_are_refused_for_rates() {
         assert!(imcc(&["solve", "-", "-q", query], "states a, b\na -> rates { b: 2 }").err.contains("no steps"));
     }
 }
+
+#[test]
+fn a_maximiser_finds_a_cost_that_a_first_policy_would_never_meet() {
+    let model = "states q(n: 0..6)\nstart q(3)\ncost c { q(0): 1 }\nq(n) do left -> q(max(n - 1, 0))\nq(n) do right -> q(min(n + 1, 6))";
+    assert_near(model, &["-q", "max cost c discount 0.9"], ["7.29"; 2]);
+    assert_eq!(bounds(model, &["-q", "max cost c discount 0.9", "--exact"]), [["729/100"; 2]]);
+}

@@ -30,20 +30,27 @@ pub struct Generator {
 
 impl Generator {
     pub fn model(&mut self) -> Sample {
-        let (count, has_rates, has_actions) = (self.random.usize(3..=5), self.random.u8(..7) == 0, self.random.bool());
+        let count = self.random.usize(3..=5);
+        self.model_of(count)
+    }
+
+    pub fn model_of(&mut self, count: usize) -> Sample {
+        let (has_rates, has_actions) = (self.random.u8(..7) == 0, self.random.bool());
         let mut text = format!(
             "states s(i: 0..{}), pad(j: 1..12)\nstart s\nabsorbing pad\ntarget goal = s({})\n",
             count - 1,
             count - 1
         );
-        let (mut states, mut costs, thrift) = (Vec::new(), String::new(), self.random.u8(1..6));
+        let (mut states, mut costs, thrift) = (Vec::new(), String::new(), self.random.u8(1..count as u8 + 1));
         for state in 0..count {
             let mut actions = Vec::new();
-            for name in &["a", "b"][..if has_actions && state < 3 { self.random.usize(1..=2) } else { 1 }] {
+            for name in
+                &["a", "b"][..if has_actions && (state < 3 || count > 5) { self.random.usize(1..=2) } else { 1 }]
+            {
                 let alternatives = (0..1 + usize::from(self.random.u8(..5) == 0)).map(|_| self.row(count, has_rates));
                 let (rows, vertices): (Vec<_>, Vec<_>) = alternatives.unzip();
                 writeln!(text, "s({state}) do {name} -> {}", rows.join(" | ")).unwrap();
-                let [low, more, extra] = [thrift, 6, 6]
+                let [low, more, extra] = [thrift, 6.max(count as u8), 6.max(count as u8)]
                     .map(|odds| if self.random.u8(..odds) == 0 { self.share() * ratio(4, 1) } else { Q::zero() });
                 let (to, high) = (self.random.usize(..count), &low + more);
                 write!(costs, "s({state}) do {name}: [{low}, {high}], s({state}) do {name} -> s({to}): {extra}, ")

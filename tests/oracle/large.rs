@@ -6,7 +6,8 @@ use std::fmt::Write;
 use imcc::{Method, Program, Settings};
 
 use crate::brute::Value;
-use crate::{by, check, compile, read, seeds, solve};
+use crate::generate::Generator;
+use crate::{by, check, compile, question, read, seeds, solve};
 
 pub fn exactly(program: &Program) -> [Vec<Value>; 2] {
     let answer = solve(program, &Settings { exact: true, ..Settings::default() });
@@ -66,4 +67,21 @@ fn grids_with_and_against_the_drift() {
         );
         agree(&text, &["time to goal", "probability of goal avoiding s(2, 3)"]);
     }
+}
+
+/// With few costs and several dozen states, a policy can have the value 0 or stall in a free loop.
+#[test]
+fn models_with_coarse_numbers_are_solved_in_doubles() {
+    let (mut escalated, settings) = (Vec::new(), Settings { max_iterations: Some(60), ..Settings::default() });
+    for seed in seeds(300) {
+        let mut generator = Generator { random: fastrand::Rng::with_seed(seed), is_stiff: false };
+        let sample = generator.model_of(8 + seed as usize % 30);
+        let program = compile(&sample.text, &question(&mut generator, &sample).to_string());
+        let answer = solve(&program, &settings);
+        check(&answer, &exactly(&program), &settings, &format!("seed {seed}\n{}", sample.text));
+        escalated.extend(
+            [answer.lower, answer.upper].iter().any(|side| !side.arithmetic().ends_with("doubles")).then_some(seed),
+        );
+    }
+    assert!(escalated.len() as u64 <= seeds(300).end / 100, "{escalated:?}");
 }
