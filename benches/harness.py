@@ -39,10 +39,10 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def time_imcc(*arguments: object, runs: int = 5, status: int = 0) -> Timing:
-    """The median of several runs, from the start of the process to its end. Slow ones run once."""
+def time_imcc(*arguments: object, runs: int = 5, status: int = 0, patience: float = 4) -> Timing:
+    """The median of several runs, from the start of the process to its end. None starts after `patience` seconds."""
     timings: list[Timing] = []
-    while len(timings) < runs and sum(timing.seconds for timing in timings) < 4:
+    while len(timings) < runs and sum(timing.seconds for timing in timings) < patience:
         started = time.perf_counter()
         with subprocess.Popen(
             [IMCC, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

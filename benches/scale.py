@@ -23,18 +23,14 @@ def growth() -> None:
             times = []
             for workload in map(make, sizes):
                 path = workload.write_imc(folder)
-                times.append(time_imcc("solve", path).seconds)
-            each = peak_bytes("solve", path) / solve(path, "--from", "goal")["model"]["transitions"]
-            yield [
-                workload.name,
-                f"{workload.size:,}",
-                *map(duration, times),
-                factor(times[1] / times[0]),
-                f"{each:.0f}",
-            ]
+                times.append(time_imcc("solve", path, runs=3, patience=60).seconds)
+            transitions = solve(path, "--from", "goal")["model"]["transitions"]
+            peaks = [f"{peak_bytes('solve', path, '--threads', threads) / transitions:.0f}" for threads in (2, 1)]
+            yield [workload.name, f"{workload.size:,}", *map(duration, times), factor(times[1] / times[0]), *peaks]
 
     with scratch() as folder:
-        table(["Workload", "States", "A tenth of them", "All", "Ratio", "Peak bytes per transition"], rows(folder))
+        head = ["Workload", "States", "A tenth of them", "All", "Ratio", "Peak bytes per transition", "with one thread"]
+        table(head, rows(folder))
 
 
 def bandwidth(threads: int) -> float:

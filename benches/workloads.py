@@ -49,9 +49,10 @@ class Workload:
 
     def write_drn(self, folder: Path) -> Path:
         body, choices = [], 0
+        start = next(state for state in reversed(range(self.size)) if state not in self.goal)
         for state in range(self.size):
             is_goal = state in self.goal
-            body.append(f"state {state} [{int(not is_goal)}]{' goal' * is_goal}{' init' * (state == self.size - 1)}\n")
+            body.append(f"state {state} [{int(not is_goal)}]{' goal' * is_goal}{' init' * (state == start)}\n")
             for index, row in enumerate([[(state, "1", "1")]] if is_goal else self.rows(state)):
                 choices += 1
                 entries = (

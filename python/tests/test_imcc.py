@@ -137,3 +137,8 @@ def test_the_manual_runs(monkeypatch):
     )
     assert outcome.attempted > 0 and outcome.failed == 0
     assert doctest.testmod(imcc).failed == 0
+
+
+def test_a_pickle_of_the_first_release_still_opens():
+    result = pickle.loads(Path(__file__).with_name("result-0.1.0.pickle").read_bytes())
+    assert result["a"] == result.model.solve(exact=True)["a"] == (2, 4)
