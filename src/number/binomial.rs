@@ -119,9 +119,27 @@ mod tests {
         (10, 20, 1e-30, 0.00029747988748662224, 0.9997025201125134),
     ];
 
+    /// The same from binomial sums in 60 digits. On rare events, SciPy's last digits are off.
+    const EXACT: &[(u64, u64, f64, f64, f64)] = &[
+        (33, 740, 0.008, 0.028286216716805795, 0.066310562528321),
+        (5, 10_000_000, 0.0125, 1.3536065938811933e-07, 1.276520409288263e-06),
+        (2, 1_000_000_000, 0.0125, 1.6710573870198547e-10, 8.122259921513082e-09),
+        (0, 1_000_000_000_000, 0.025, 0.0, 3.688879454107133e-12),
+        (7, 1_000_000_000_000, 1e-09, 1.790238129650871e-13, 3.782709225370386e-11),
+    ];
+
     #[test]
-    fn limits_agree_with_scipy_and_lie_outside() {
+    fn limits_agree_with_scipy() {
         for &(hits, total, tail, lower, upper) in SCIPY {
+            let (low, high) = clopper_pearson(hits, total, tail);
+            let is_near = |got: Rational, want: f64| (got.to_f64() - want).abs() <= 1e-7 * want;
+            assert!(is_near(low, lower) && is_near(high, upper), "{hits}/{total}");
+        }
+    }
+
+    #[test]
+    fn limits_lie_just_outside_the_exact_ones() {
+        for &(hits, total, tail, lower, upper) in EXACT {
             let (low, high) = clopper_pearson(hits, total, tail);
             let (low, high) = (low.to_f64(), high.to_f64());
             assert!(low <= lower && low >= lower * (1.0 - 1e-10), "{hits}/{total}: {low} against {lower}");
