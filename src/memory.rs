@@ -52,6 +52,8 @@ fn available() -> Option<f64> {
     };
     let used = field("/proc/self/status", "VmRSS:").unwrap_or(0.0) * 1024.0;
     let machine = field("/proc/meminfo", "MemAvailable:").map(|kilobytes| kilobytes * 1024.0);
-    let limits = [field("/sys/fs/cgroup/memory.max", ""), field("/proc/self/limits", "Max address space")];
-    limits.into_iter().flatten().map(|limit| (limit - used).max(0.0)).chain(machine).reduce(f64::min)
+    let container = field("/sys/fs/cgroup/memory.max", "").map(|limit| limit - used);
+    // The allocator takes more addresses than it fills.
+    let addresses = field("/proc/self/limits", "Max address space").map(|limit| 0.6 * limit - used);
+    [machine, container, addresses].into_iter().flatten().reduce(f64::min).map(|free| free.max(0.0))
 }

@@ -47,13 +47,16 @@ impl Ladder<'_> {
     /// Stores the component's values: proven to the goal, or else with their true error.
     pub fn solve(mut self) -> Report {
         if let Err(stop) = self.climb() {
-            let (values, error) = self
-                .fallback
-                .take()
-                .unwrap_or_else(|| (vec![Big::from_f64(0.5, 64); self.states.len()], f64::INFINITY));
-            // Sweeps that were cut short may not have reached a state yet, but its value is not 0.
-            let positive = |value: Big| if value.is_above_zero() { value } else { Big::from_f64(1e-300, 64) };
-            self.states.iter().zip(values).for_each(|(&state, value)| self.store.set(state, &positive(value), error));
+            let (values, error) = self.fallback.take().unwrap_or((Vec::new(), f64::INFINITY));
+            // The search may not have reached a state yet, but its value is not 0.
+            let unknown = Big::from_f64(1e-300, 64);
+            for (place, &state) in self.states.iter().enumerate() {
+                self.store.set(
+                    state,
+                    values.get(place).filter(|value| value.is_above_zero()).unwrap_or(&unknown),
+                    error,
+                );
+            }
             self.report.stop = Some(stop);
         }
         self.report
@@ -107,9 +110,6 @@ impl Ladder<'_> {
         let span = if self.objective.query.is_probability() { 0 } else { sizes.max().unwrap_or(0).max(0) };
         let first = (span + 128).min(1 << 24) as u32;
         for bits in (0..=DOUBLINGS).map(|doublings| first << doublings) {
-            let entries: usize =
-                self.states.iter().map(|&state| self.objective.model.neighbours(state).len() + 4).sum();
-            crate::memory::reserve(entries as f64 * 4.0 * (40.0 + bits as f64 / 8.0)).map_err(Stop::Memory)?;
             match self.attempt::<Big>(Mode::Plain, bits) {
                 Err(Setback::Stiff | Setback::Range) => {}
                 other => return other,
@@ -119,6 +119,10 @@ impl Ladder<'_> {
     }
 
     fn attempt<S: Scalar>(&mut self, mode: Mode, bits: u32) -> Result<(), Setback> {
+        let entries: usize = self.states.iter().map(|&state| self.objective.model.neighbours(state).len()).sum();
+        let number = (size_of::<S>() + if bits > 128 { bits as usize / 8 } else { 0 }) as f64;
+        let needed = self.states.len() as f64 * (40.0 + 10.0 * number) + entries as f64 * (8.0 + 2.0 * number);
+        crate::memory::reserve(needed).map_err(Stop::Memory)?;
         let mut block = Block::<S>::new(self.objective, bits);
         block.load(self.states, self.store);
         if block.traits.out_of_range {
