@@ -31,7 +31,7 @@ fn count(program: &Program, method: Method) -> Result<[u64; 2], imcc::Diagnostic
 
 fn main() -> Result<(), imcc::Diagnostics> {
     println!(
-        "\n| States | 1 | 2 | 3 | 4 | 5 or more | Value iteration, lower | upper |\n|---|---|---|---|---|---|---|---|"
+        "\n| States | 1 or fewer | 2 | 3 | 4 | 5 or more | Value iteration, lower | upper |\n|---|---|---|---|---|---|---|---|"
     );
     for size in std::iter::once(10).chain((100..=1000).step_by(100)) {
         let mut histogram = [0; 5];
