@@ -44,3 +44,9 @@ fn a_model_too_large_to_read_is_not_drawn() {
     let output = imcc(&["graph", "examples/walk.imc"], "");
     assert!(output.status == 1 && output.err.contains("limit"));
 }
+
+#[test]
+fn a_bar_is_labelled_with_proven_digits_only() {
+    // The true upper value is 160, and these sweeps stop some 5% short of it.
+    assert!(picture("solve", PUMP, &["--method", "vi", "--precision", "0.05"]).contains(" to 2e2<"));
+}

@@ -14,7 +14,7 @@ pub struct Series {
     pub points: Vec<(f64, [Wide; 2])>,
 }
 
-pub fn bars(canvas: &mut Canvas, title: &str, rows: &[(String, [Wide; 2])]) {
+pub fn bars(canvas: &mut Canvas, title: &str, rows: &[(String, [Wide; 2])], error: f64) {
     let axis = Axis::fit(rows.iter().flat_map(|(_, ends)| *ends), true, 1e3).rounded();
     let left = 36.0 + 7.0 * rows.iter().map(|(name, _)| name.chars().count().min(32)).max().unwrap_or(0) as f64;
     let (x, bottom) = (|place: f64| left + place * (WIDTH - 170.0 - left), 48.0 + 24.0 * rows.len() as f64);
@@ -26,7 +26,7 @@ pub fn bars(canvas: &mut Canvas, title: &str, rows: &[(String, [Wide; 2])]) {
         for (index, (name, ends)) in rows.iter().enumerate() {
             let points = ends.map(|end| [x(axis.place(end)), 58.0 + 24.0 * index as f64]);
             let [lower, upper] =
-                ends.map(|end| if end.is_infinite() { "∞".into() } else { end.to_proven(1e-4, 1e-4, true) });
+                ends.map(|end| if end.is_infinite() { "∞".into() } else { end.to_proven(error.max(1e-4), 1e-4, true) });
             canvas.text([left - 12.0, points[0][1] + 4.0], "end", &clip(name, 32));
             canvas.line(&points, COLOURS[0], 4.0);
             points

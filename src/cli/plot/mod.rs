@@ -107,6 +107,7 @@ fn over_states(canvas: &mut Canvas, title: &str, names: &Names, answer: &Answer)
             canvas,
             title,
             &others.iter().map(|&at| (names.of(answer.states[at]), ends(answer, at))).collect::<Vec<_>>(),
+            answer.error,
         );
     }
 }
