@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::Explanation;
 use super::fold::fold;
-use crate::model::{Bound, Fit, Measure};
+use crate::model::{Bound, Fit, Measure, Query};
 use crate::number::{Rational, Scalar};
 use crate::syntax::quote;
 
@@ -55,7 +55,7 @@ impl Explanation<'_> {
         }
         cost.into_iter().for_each(|cost| _ = write!(text, "\ncost {} {{\n{costs}}}\n", quote(&cost.name)));
 
-        let mut set = |word: &str, states: &[u32]| {
+        let set = |states: &[u32]| {
             let members: Vec<String> = fold(&model.states, |state| states.binary_search(&state).ok().map(drop))
                 .into_iter()
                 .map(|((), pattern)| pattern)
@@ -64,19 +64,12 @@ impl Explanation<'_> {
             match model.targets.iter().find(|(_, named)| **named == *states) {
                 Some((name, _)) if !text.contains(&format!("\ntarget {} = ", quote(name))) => {
                     let _ = write!(text, "\ntarget {} = {members}\n", quote(name));
-                    format!(" {word} {}", quote(name))
+                    quote(name).into()
                 }
-                _ => format!(" {word} {members}"),
+                _ => members,
             }
         };
-        let mut query = cost.map_or(if self.query.is_probability() { "probability" } else { "time" }.into(), |cost| {
-            format!("cost {}", quote(&cost.name))
-        });
-        query.extend(
-            self.query.target.as_ref().map(|target| set(if self.query.is_probability() { "of" } else { "to" }, target)),
-        );
-        query.extend((!self.query.avoid.is_empty()).then(|| set("avoiding", &self.query.avoid)));
-        query.extend(self.query.discount.as_ref().map(|factor| format!(" discount {}", factor.to_literal())));
+        let query = Query { controller: None, ..self.query.clone() }.spell(model, set);
         text + &format!("\nquery {query}\n")
     }
 }

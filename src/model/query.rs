@@ -2,8 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::StateSet;
+use super::{Model, StateSet};
 use crate::number::Rational;
+use crate::syntax::quote;
 
 /// One end of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +96,26 @@ impl Query {
         if let Some((_, place)) = self.horizons.as_ref().filter(|_| self.is_curve()) {
             text.replace_range(place.clone(), &format!("within {horizon}"));
         }
+        text
+    }
+
+    /// The query as model text that needs no constants; `named` writes a set.
+    pub(crate) fn spell(&self, model: &Model, mut named: impl FnMut(&[u32]) -> String) -> String {
+        let mut text = self.controller.map_or("", |aim| if aim == Aim::Min { "min " } else { "max " }).to_string();
+        text += &match &self.measure {
+            Measure::Time => "time".into(),
+            Measure::Probability => "probability".into(),
+            Measure::Cost(index) => format!("cost {}", quote(&model.costs[*index].name)),
+            Measure::Quantile(level) => format!("quantile {} of time", level.to_literal()),
+        };
+        let link = if self.is_probability() { "of" } else { "to" };
+        text.extend(self.target.iter().map(|target| format!(" {link} {}", named(target))));
+        text.extend((!self.avoid.is_empty()).then(|| format!(" avoiding {}", named(&self.avoid))));
+        text.extend(self.horizons.iter().map(|(horizons, _)| match self.is_curve() {
+            true => format!(" within {}..{}", horizons.start(), horizons.end()),
+            false => format!(" within {}", horizons.start()),
+        }));
+        text.extend(self.discount.iter().map(|factor| format!(" discount {}", factor.to_literal())));
         text
     }
 

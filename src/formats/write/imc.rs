@@ -9,7 +9,7 @@ use super::{bounds, entry_cost, in_pieces, literal, row_cost, unit};
 use crate::compile::Program;
 use crate::diagnostic::Checked;
 use crate::formats::{free_name, one_line};
-use crate::model::{Aim, Constraint, Kind, Measure, Model, Query};
+use crate::model::{Constraint, Kind, Model, Query};
 use crate::number::Rational;
 use crate::syntax::quote;
 
@@ -129,20 +129,5 @@ fn query(model: &Model, query: &Query) -> String {
         Some((name, _)) => quote(name).into(),
         None => set(model, states),
     };
-    let mut text = query.controller.map_or("", |aim| if aim == Aim::Min { "min " } else { "max " }).to_string();
-    text += &match &query.measure {
-        Measure::Time => "time".into(),
-        Measure::Probability => "probability".into(),
-        Measure::Cost(index) => format!("cost {}", quote(&model.costs[*index].name)),
-        Measure::Quantile(level) => format!("quantile {} of time", level.to_literal()),
-    };
-    let link = if query.is_probability() { "of" } else { "to" };
-    text.extend(query.target.iter().map(|target| format!(" {link} {}", named(target))));
-    text.extend((!query.avoid.is_empty()).then(|| format!(" avoiding {}", named(&query.avoid))));
-    text.extend(query.horizons.iter().map(|(horizons, _)| match query.is_curve() {
-        true => format!(" within {}..{}", horizons.start(), horizons.end()),
-        false => format!(" within {}", horizons.start()),
-    }));
-    text.extend(query.discount.iter().map(|factor| format!(" discount {}", factor.to_literal())));
-    text
+    query.spell(model, named)
 }
