@@ -26,10 +26,11 @@ impl<'a> Shortcut<'a> {
         added
     }
 
-    #[inline]
+    #[inline(always)]
     fn state(&mut self, rule: &mut LiteralRule<'a>, states: &'a States) -> Option<u32> {
         rule.state(&mut self.written)?;
-        if self.family.is_none_or(|family| family.name != self.written.name) {
+        // Names are short, so this beats a call to compare memory.
+        if self.family.is_none_or(|family| !family.name.bytes().eq(self.written.name.bytes())) {
             self.family = states.find(self.written.name);
         }
         self.family?.state(&self.written.indices)
@@ -45,13 +46,13 @@ impl<'a> Shortcut<'a> {
         while let Some(has_braces) = rule.next_row() {
             self.entries.clear();
             let mut rests = 0;
-            while if has_braces { rule.next_entry() } else { self.entries.is_empty() } {
+            while self.entries.is_empty() || has_braces && rule.next_entry()? {
                 let state = self.state(rule, states)?;
                 let bounds = if has_braces { rule.value()? } else { Some((Rational::ONE, Rational::ONE)) };
-                rests += usize::from(bounds.is_none());
-                self.entries.push(
-                    bounds.map_or_else(|| Entry::rest(state, 0), |(lower, upper)| Entry::new(state, 0, lower, upper)),
-                );
+                let is_rest = bounds.is_none();
+                let (lower, upper) = bounds.unwrap_or((Rational::ZERO, Rational::ONE));
+                rests += usize::from(is_rest);
+                self.entries.push(Entry { state, origin: 0, lower, upper, is_rest });
             }
             self.entries.sort_unstable_by_key(|entry| entry.state);
             (rests <= 1 && self.entries.is_sorted_by(|a, b| a.state < b.state)).then_some(())?;

@@ -94,40 +94,45 @@ pub(super) fn shape(
     Ok((shapes.push_large(kind, &numbers), pinned))
 }
 
-/// 1, the radius, the lower bounds and the upper bounds.
-fn numbers<'a>(entries: &'a [Entry], radius: &'a Rational) -> impl Iterator<Item = &'a Rational> {
-    static ONE: Rational = Rational::ONE;
-    [&ONE, radius]
-        .into_iter()
-        .chain(entries.iter().map(|entry| &entry.lower))
-        .chain(entries.iter().map(|entry| &entry.upper))
-}
-
-/// Writes the numbers over a common denominator, if their sums then fit in an `i128`.
+/// Writes 1, the radius, the lower bounds and the upper bounds over a common denominator, if their
+/// sums then fit in an `i128`.
 #[inline]
 fn scale_small(entries: &[Entry], radius: &Rational, scaled: &mut Vec<i128>) -> Option<()> {
     let (mut common, mut places) = (1u64, 0);
-    numbers(entries, radius).try_for_each(|number| {
+    let mut admit = |number: &Rational| {
         let (_, den, exp) = number.small()?;
         if den != 1 && common % den as u64 != 0 {
             common = common.checked_mul(den as u64 / common.gcd(den as u64))?;
         }
         places = places.max(exp);
         Some(())
-    })?;
-    scaled.clear();
-    let most = i128::MAX / (entries.len() as i128 + 2);
-    numbers(entries, radius).try_for_each(|number| {
+    };
+    admit(radius)?;
+    for entry in entries {
+        admit(&entry.lower).and(admit(&entry.upper))?;
+    }
+    let (most, is_short) = (i128::MAX >> (entries.len() + 2).ilog2() >> 1, common == 1 && places <= 18);
+    let whole = |number: &Rational| {
         let (num, den, exp) = number.small()?;
-        let num = if common == 1 { num as i128 } else { num as i128 * (common / den as u64) as i128 };
         let power = power_of_ten(places - exp)?;
-        let whole = if common == 1 && places <= 18 { num * power } else { num.checked_mul(power)? };
-        (whole <= most).then(|| scaled.push(whole))
-    })
+        let whole = match is_short {
+            true => num as i128 * (power as i64) as i128,
+            false => (num as i128 * (common / den as u64) as i128).checked_mul(power)?,
+        };
+        (whole <= most).then_some(whole)
+    };
+    scaled.resize(2 + 2 * entries.len(), 0);
+    (scaled[0], scaled[1]) = (whole(&Rational::ONE)?, whole(radius)?);
+    let (lower, upper) = scaled[2..].split_at_mut(entries.len());
+    for ((lower, upper), entry) in lower.iter_mut().zip(upper).zip(entries) {
+        (*lower, *upper) = (whole(&entry.lower)?, whole(&entry.upper)?);
+    }
+    Some(())
 }
 
 fn scale_large(entries: &[Entry], radius: &Rational) -> Option<Vec<IBig>> {
-    let numbers: Vec<_> = numbers(entries, radius).map(Rational::to_big).collect();
+    let bounds = entries.iter().map(|entry| &entry.lower).chain(entries.iter().map(|entry| &entry.upper));
+    let numbers: Vec<_> = [&Rational::ONE, radius].into_iter().chain(bounds).map(Rational::to_big).collect();
     let mut common = UBig::ONE;
     for number in &numbers {
         common *= number.denominator() / (&common).gcd(number.denominator());

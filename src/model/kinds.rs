@@ -45,7 +45,9 @@ impl Lowered {
         self.rows.clear();
         self.successors.clear();
         self.pinned = None;
-        entries.iter().try_for_each(|entry| kind.check(entry))?;
+        if let Some((fault, entry)) = entries.iter().find_map(|entry| Some((kind.fault(entry)?, entry))) {
+            return Err(fault(entry.clone()));
+        }
         if entries.is_empty() && *kind != RowKind::Rates {
             return Err(Fault::NoEntries);
         }
@@ -162,8 +164,8 @@ impl RowKind {
         Err(format!("the parameter of `{name}` {range}, and this is {shown}"))
     }
 
-    #[inline]
-    fn check(&self, entry: &Entry) -> Result<(), Fault> {
+    #[inline(always)]
+    fn fault(&self, entry: &Entry) -> Option<fn(Entry) -> Fault> {
         let (is_probability, is_precise) = match self {
             Self::Bounds | Self::Constrained(_) => (true, false),
             Self::Contaminated(_) | Self::TotalVariation(_) => (true, true),
@@ -171,14 +173,13 @@ impl RowKind {
             Self::Rates => (false, false),
         };
         let is_count = || entry.lower.to_i64().is_some_and(|count| count <= MAX_COUNT);
-        let fault = match entry.lower.cmp(&entry.upper) {
+        Some(match entry.lower.cmp(&entry.upper) {
             std::cmp::Ordering::Greater => Fault::Reversed,
             _ if entry.lower.sign().is_lt() => Fault::Negative,
-            _ if is_probability && entry.upper > Rational::ONE => Fault::AboveOne,
+            _ if is_probability && entry.upper.cmp(&Rational::ONE).is_gt() => Fault::AboveOne,
             std::cmp::Ordering::Less if is_precise => Fault::NotPrecise,
             _ if matches!(self, Self::Confidence(_)) && !is_count() => Fault::NotACount,
-            _ => return Ok(()),
-        };
-        Err(fault(entry.clone()))
+            _ => return None,
+        })
     }
 }

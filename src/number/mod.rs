@@ -2,6 +2,7 @@
 
 mod big;
 mod binomial;
+mod digits;
 mod elementary;
 mod proven;
 mod rational;
@@ -10,6 +11,7 @@ mod wide;
 
 pub(crate) use big::Big;
 pub(crate) use binomial::clopper_pearson;
+pub(crate) use digits::leading_digits;
 pub(crate) use elementary::{exp, log, sqrt};
 pub use rational::Rational;
 pub(crate) use rational::{MAX_DIGITS, power_of_ten};

@@ -3,7 +3,7 @@
 use pest::Parser;
 use smallvec::SmallVec;
 
-use crate::number::Rational;
+use crate::number::{Rational, leading_digits};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/literal.pest"]
@@ -28,7 +28,12 @@ impl<'s> LiteralRule<'s> {
         Grammar::parse(Rule::rule, text).is_ok().then_some(Self { text, at: 0 })
     }
 
-    #[inline]
+    #[inline(always)]
+    fn rest(&self) -> &'s [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    #[inline(always)]
     fn peek(&self) -> u8 {
         self.text.as_bytes().get(self.at).copied().unwrap_or(0)
     }
@@ -40,14 +45,19 @@ impl<'s> LiteralRule<'s> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self, belongs: impl Fn(u8) -> bool) {
         while belongs(self.peek()) {
             self.at += 1;
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn expect(&mut self, word: &str) -> Option<()> {
+        self.eat(word).then_some(())
+    }
+
+    #[inline(always)]
     fn name(&mut self) -> Option<&'s str> {
         let start = self.at;
         if self.eat("\"") {
@@ -58,19 +68,17 @@ impl<'s> LiteralRule<'s> {
         Some(&self.text[start..self.at]).filter(|name| !name.is_empty())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn state(&mut self, state: &mut LiteralState<'s>) -> Option<()> {
         state.name = self.name()?;
         state.indices.clear();
         let mut more = self.eat("(");
         while more {
-            let mut index = self.peek().is_ascii_digit().then_some(0i64)?;
-            while self.peek().is_ascii_digit() {
-                index = index.checked_mul(10)?.checked_add((self.peek() - b'0') as i64)?;
-                self.at += 1;
-            }
-            state.indices.push(index);
-            more = !self.eat(")") && self.eat(", ");
+            let (index, length) = leading_digits(self.rest())?;
+            self.at += length;
+            state.indices.push(index as i64);
+            more = !self.eat(")");
+            (!more || self.eat(", ")).then_some(())?;
         }
         Some(())
     }
@@ -83,25 +91,29 @@ impl<'s> LiteralRule<'s> {
     /// Moves to the next row, and says whether it has entries in braces or is a single state.
     pub fn next_row(&mut self) -> Option<bool> {
         self.skip(|c| c.is_ascii_whitespace() || matches!(c, b'-' | b'>' | b'|'));
-        (self.at < self.text.len()).then(|| self.eat("{"))
+        let has_braces = (self.at < self.text.len()).then(|| self.eat("{"));
+        self.skip(|c| c.is_ascii_whitespace());
+        has_braces
     }
 
-    /// Moves to the next entry of the row, if there is one. Its state comes first, then its value.
-    #[inline]
-    pub fn next_entry(&mut self) -> bool {
-        self.skip(|c| c.is_ascii_whitespace() || c == b',');
-        !self.eat("}")
+    /// Moves past the end of an entry, and says whether another follows. Its state comes first, then its value.
+    #[inline(always)]
+    pub fn next_entry(&mut self) -> Option<bool> {
+        let has_comma = self.eat(",");
+        self.skip(|c| c.is_ascii_whitespace());
+        if self.eat("}") { Some(false) } else { has_comma.then_some(true) }
     }
 
     /// The bounds of an entry, or `Some(None)` for `rest`.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self) -> Option<Option<(Rational, Rational)>> {
-        self.eat(": ");
+        self.expect(": ")?;
         if self.eat("[") {
             let lower = self.number()?;
-            self.skip(|c| c == b',' || c == b' ');
+            self.expect(",")?;
+            self.eat(" ");
             let upper = self.number()?;
-            self.eat("]");
+            self.expect("]")?;
             return Some(Some((lower, upper)));
         }
         if self.eat("rest") {
@@ -115,18 +127,18 @@ impl<'s> LiteralRule<'s> {
         Some(Some((centre.clone(), centre)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<Rational> {
         let mut number = self.decimal()?;
         if self.eat("/") {
             number = &number / &self.decimal().filter(|divisor| !divisor.is_zero())?;
         }
-        (matches!(self.peek(), b',' | b']' | b'}') || self.peek().is_ascii_whitespace()).then_some(number)
+        Some(number)
     }
 
     #[inline(always)]
     fn decimal(&mut self) -> Option<Rational> {
-        let rest = &self.text.as_bytes()[self.at..];
+        let rest = self.rest();
         let (number, length) = Rational::parse_prefix(rest)?;
         self.at += length;
         // The language has no sign on a number, and wants a digit after a point.

@@ -4,6 +4,7 @@ mod text;
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::num::NonZeroU64;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
@@ -27,12 +28,9 @@ pub struct Rational(Repr);
 
 #[derive(Clone)]
 enum Repr {
-    /// `num / (den * 10^exp)`, not in lowest terms, so that decimals never need a gcd.
-    Small {
-        num: i64,
-        den: u32,
-        exp: u8,
-    },
+    /// `num / (den * 10^exp)`, not in lowest terms, so that decimals never need a gcd. The second word
+    /// holds `den`, and `exp` above it: a copy of narrower fields would stall on their stores.
+    Small(i64, NonZeroU64),
     Big(Arc<RBig>),
 }
 
@@ -60,7 +58,12 @@ impl Rational {
 
     /// A whole number.
     pub const fn integer(num: i64) -> Self {
-        Self(Repr::Small { num, den: 1, exp: 0 })
+        Self::from_small(num, 1, 0)
+    }
+
+    #[inline(always)]
+    const fn from_small(num: i64, den: u32, exp: u8) -> Self {
+        Self(Repr::Small(num, NonZeroU64::new((exp as u64) << 32 | den as u64).expect("a denominator is not 0")))
     }
 
     /// `num / den`. Panics if `den` is 0.
@@ -72,25 +75,24 @@ impl Rational {
     #[inline]
     fn narrow(num: i128, den: u64, exp: u32) -> Option<Self> {
         let exp = u8::try_from(exp).ok()?;
-        Some(Self(Repr::Small { num: num.try_into().ok()?, den: den.try_into().ok()?, exp }))
+        Some(Self::from_small(num.try_into().ok()?, den.try_into().ok()?, exp))
     }
 
     /// The parts of `num / (den * 10^exp)`, if the number is held that way.
     #[inline]
     pub(crate) fn small(&self) -> Option<(i64, u32, u8)> {
         match self.0 {
-            Repr::Small { num, den, exp } => Some((num, den, exp)),
+            Repr::Small(num, below) => Some((num, below.get() as u32, (below.get() >> 32) as u8)),
             Repr::Big(_) => None,
         }
     }
 
     pub(crate) fn to_big(&self) -> Arc<RBig> {
-        match &self.0 {
-            &Repr::Small { num, den, exp } => {
-                Arc::new(RBig::from_parts(num.into(), UBig::from(10u8).pow(exp as usize) * den))
-            }
-            Repr::Big(big) => big.clone(),
+        if let Repr::Big(big) = &self.0 {
+            return big.clone();
         }
+        let (num, den, exp) = self.small().unwrap_or_default();
+        Arc::new(RBig::from_parts(num.into(), UBig::from(10u8).pow(exp as usize) * den))
     }
 
     /// The nearest double.
@@ -107,8 +109,8 @@ impl Rational {
     /// The number as an `i64`, if it is whole and fits.
     #[inline]
     pub fn to_i64(&self) -> Option<i64> {
-        match self.0 {
-            Repr::Small { num, den: 1, exp: 0 } => Some(num),
+        match self.small() {
+            Some((num, 1, 0)) => Some(num),
             _ => self.to_integer()?.try_into().ok(),
         }
     }
@@ -122,7 +124,7 @@ impl Rational {
     #[inline]
     pub fn sign(&self) -> Ordering {
         match &self.0 {
-            Repr::Small { num, .. } => num.cmp(&0),
+            Repr::Small(num, _) => num.cmp(&0),
             Repr::Big(big) => big.numerator().cmp(&IBig::ZERO),
         }
     }
@@ -168,7 +170,7 @@ impl Rational {
     }
 
     /// Both numerators over one small denominator `den * 10^exp`.
-    #[inline]
+    #[inline(always)]
     fn align(&self, other: &Self) -> Option<(i128, i128, u64, u32)> {
         match (self.small()?, other.small()?) {
             ((a, 1, a_exp @ ..=18), (b, 1, b_exp @ ..=18)) => {
@@ -180,6 +182,12 @@ impl Rational {
         }
     }
 
+    #[inline(never)]
+    fn cmp_big(&self, other: &Self) -> Ordering {
+        self.to_big().cmp(&other.to_big())
+    }
+
+    #[inline(never)]
     fn align_fractions(
         (a, a_den, a_exp): (i64, u32, u8),
         (b, b_den, b_exp): (i64, u32, u8),
@@ -203,7 +211,7 @@ impl Rational {
 impl From<RBig> for Rational {
     fn from(big: RBig) -> Self {
         match (big.numerator().try_into(), big.denominator().try_into()) {
-            (Ok(num), Ok(den)) => Self(Repr::Small { num, den, exp: 0 }),
+            (Ok(num), Ok(den)) => Self::from_small(num, den, 0),
             _ => Self(Repr::Big(Arc::new(big))),
         }
     }
@@ -272,18 +280,18 @@ impl Neg for &Rational {
     type Output = Rational;
     fn neg(self) -> Rational {
         match self.0 {
-            Repr::Small { num, den, exp } if num != i64::MIN => Rational(Repr::Small { num: -num, den, exp }),
+            Repr::Small(num, below) if num != i64::MIN => Rational(Repr::Small(-num, below)),
             _ => (-&*self.to_big()).into(),
         }
     }
 }
 
 impl Ord for Rational {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         match self.align(other) {
             Some((a, b, ..)) => a.cmp(&b),
-            None => self.to_big().cmp(&other.to_big()),
+            None => self.cmp_big(other),
         }
     }
 }
@@ -345,7 +353,7 @@ mod tests {
         let mut draw = || {
             let num = random.i64(..) >> random.u32(0..64);
             let den = (random.u32(..) >> random.u32(0..32)).max(1);
-            Rational(Repr::Small { num, den, exp: random.u8(0..45) })
+            Rational::from_small(num, den, random.u8(0..45))
         };
         for _ in 0..5000 {
             let (a, b) = (draw(), draw());

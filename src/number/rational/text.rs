@@ -4,8 +4,8 @@ use dashu_base::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::{MAX_DIGITS, Rational, Repr};
-use crate::number::Scalar;
+use super::{MAX_DIGITS, POWERS_OF_TEN, Rational};
+use crate::number::{Scalar, leading_digits};
 
 impl Rational {
     /// Reads a decimal such as `-0.25`, `.5`, `1e-30` or `1_000`.
@@ -17,8 +17,20 @@ impl Rational {
     }
 
     /// Reads the decimal that `text` starts with, and gives its length in bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
+        // Nearly every number in a large file is one digit, a point, and a few more digits.
+        if let [whole @ b'0'..=b'9', b'.', rest @ ..] = text
+            && let Some((fraction, places)) = leading_digits(rest)
+            && !matches!(rest.get(places), Some(b'_' | b'e' | b'E'))
+        {
+            let num = (whole - b'0') as i64 * POWERS_OF_TEN[places] as i64 + fraction as i64;
+            return Some((Self::from_small(num, 1, places as u8), 2 + places));
+        }
+        Self::parse_any(text)
+    }
+
+    fn parse_any(text: &[u8]) -> Option<(Self, usize)> {
         let negative = text.first() == Some(&b'-');
         let start = usize::from(negative || text.first() == Some(&b'+'));
         let mut digits = Digits::default();
@@ -43,7 +55,7 @@ impl Rational {
             }
         }
         let number = match (digits.value, u8::try_from(-shift)) {
-            (Some(num), Ok(exp)) => Self(Repr::Small { num, den: 1, exp }),
+            (Some(num), Ok(exp)) => Self::from_small(num, 1, exp),
             _ => Self::long_decimal(written, shift)?,
         };
         Some((if negative { -&number } else { number }, end))
@@ -68,8 +80,8 @@ impl Rational {
 
     /// The number as a terminating decimal, if it is one.
     pub(crate) fn to_decimal(&self) -> Option<String> {
-        let (digits, places) = match self.0 {
-            Repr::Small { num, den: 1, exp } => (num.unsigned_abs().to_string(), exp as usize),
+        let (digits, places) = match self.small() {
+            Some((num, 1, exp)) => (num.unsigned_abs().to_string(), exp as usize),
             _ => {
                 let big = self.to_big();
                 let twos = big.denominator().trailing_zeros().unwrap_or(0);
