@@ -1,4 +1,4 @@
-//! How much memory a large allocation can count on.
+//! How much memory a large allocation can count on, and how to wait less for it.
 
 use std::fs::read_to_string;
 
@@ -56,4 +56,20 @@ fn available() -> Option<f64> {
     // The allocator takes more addresses than it fills.
     let addresses = field("/proc/self/limits", "Max address space").map(|limit| 0.6 * limit - used);
     [machine, container, addresses].into_iter().flatten().reduce(f64::min).map(|free| free.max(0.0))
+}
+
+/// How many states before its use a value is asked for.
+pub(crate) const AHEAD: usize = 8;
+
+/// Starts loading the items at these places, if there are such, without waiting for them.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], places: &[u32]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        for &at in places {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(items.as_ptr().wrapping_add(at as usize).cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, places);
 }

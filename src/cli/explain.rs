@@ -147,9 +147,7 @@ impl Report<'_> {
             printable(&self.model.state_name(width.from)),
             width.total.to_digits(4)
         )?;
-        let percent = |part: Wide| {
-            100.0 * 10f64.powf(part.log10() - width.total.log10()) * if part < Wide::ZERO { -1.0 } else { 1.0 }
-        };
+        let percent = |part: Wide| 100.0 * width.fraction(part);
         let shares: Vec<_> = width.shares.iter().take(MOST).take_while(|share| percent(share.part) > 1e-4).collect();
         let row = |at: usize| {
             let share = shares[at];

@@ -154,16 +154,16 @@ impl Arguments {
 
     fn solve(&self, constants: &[(String, String)], settings: &Settings) -> Result<Run, Diagnostics> {
         let program = self.input.load_with_queries(constants)?;
-        let (model, settings) = (program.model(), self.effort.settings(&program, settings)?);
-        let results =
-            program.queries().iter().map(|query| Ok((query.is_probability(), imcc::solve(model, query, &settings)?)));
+        let (settings, queries) = (self.effort.settings(&program, settings)?, program.queries().to_vec());
+        let (warnings, model) = (program.warnings().clone(), program.into_model());
+        let results = queries.iter().map(|query| Ok((query.is_probability(), imcc::solve(&model, query, &settings)?)));
         let results = results.collect::<Result<_, Diagnostics>>()?;
         Ok(Run {
             constants: constants.to_vec(),
             names: model.names(),
             transitions: model.transition_count(),
             results,
-            warnings: program.warnings().clone(),
+            warnings,
         })
     }
 

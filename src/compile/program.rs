@@ -161,6 +161,11 @@ impl Program {
         &self.model
     }
 
+    /// The model alone. This frees the text, which can be the larger part.
+    pub fn into_model(self) -> Model {
+        self.model
+    }
+
     /// The queries that are asked: those of the options, or else the model's, or else the time to each target.
     pub fn queries(&self) -> &[Query] {
         &self.queries

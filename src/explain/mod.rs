@@ -59,7 +59,7 @@ pub fn explain<'a>(
     let (model, reported) = (program.model(), reported(program.model(), settings)?.to_vec());
     let states = Some((0..model.state_count() as u32).collect());
     let settings = Settings { states, method: Method::Auto, trace: false, ..settings.clone() };
-    let mut witnesses = [Witness::new(model, true), Witness::new(model, false)];
+    let mut witnesses: [Witness; 2] = Default::default();
     let answer = solve_with_witnesses(model, query, &settings, witnesses.each_mut().map(Some))?.remove(0);
     Ok(Explanation { answer, reported, program, query, settings, witnesses })
 }
@@ -107,23 +107,11 @@ impl Explanation<'_> {
             && (rows.len() > 1 || model.shape(rows.start).kind != crate::model::Kind::Point)
     }
 
-    /// The moves of one extreme chain.
-    fn moves(&self, bound: Bound) -> Adjacency {
-        let (model, witness) = (self.model(), &self.witnesses[bound as usize]);
-        Adjacency::collect(model.state_count(), |state| {
-            let entries = witness
-                .step(model, state)
-                .into_iter()
-                .flat_map(|(row, weights)| model.successors(row).iter().zip(weights));
-            entries.filter(|(_, weight)| weight.is_above_zero()).map(|(&next, _)| next)
-        })
-    }
-
     /// Why the bound is infinite at the first reported state at which it is.
     pub fn trap(&self, bound: Bound) -> Option<Trap> {
         let (count, statuses) = (self.model().state_count(), &self.witnesses[bound as usize].statuses);
         let from = *self.reported.iter().find(|&&state| self.values(bound)[state as usize].is_infinite())?;
-        let moves = self.moves(bound);
+        let moves = self.witnesses[bound as usize].moves(self.model());
         let sources = Adjacency::reversed(count, |state| moves.of(state));
         let is_finite = statuses.iter().map(|&status| status != Status::Infinite).collect();
         let components =

@@ -3,9 +3,11 @@
 //! With `l` and `u` the bounds, `u - l` is the sum over states of the upper chain's expected visits
 //! times the gap between the two chains' steps, both applied to `l`.
 
+use rayon::prelude::*;
+
 use super::Explanation;
-use crate::graph::{Components, Objective, Status};
-use crate::model::{Adjacency, Bound};
+use crate::graph::{Objective, Status, reachable};
+use crate::model::Bound;
 use crate::number::{Scalar, Wide};
 use crate::solve::visits;
 
@@ -18,6 +20,13 @@ pub struct Width {
     pub total: Wide,
     /// The rows that add to it, those that add most first. Their parts sum to the total.
     pub shares: Vec<Share>,
+}
+
+impl Width {
+    /// A part, as a fraction of the total.
+    pub fn fraction(&self, part: Wide) -> f64 {
+        part.over(&self.total).to_f64()
+    }
 }
 
 /// What one state's row adds to a width.
@@ -45,18 +54,31 @@ impl Explanation<'_> {
         let (from, total) = widths.reduce(|widest, next| if next.1 > widest.1 { next } else { widest })?;
         (total > upper[from as usize].times(&(2.0 * self.answer.error).into())).then_some(())?;
 
-        let (moves, witness) = (self.moves(Bound::Upper), &self.witnesses[1]);
-        let sources = Adjacency::reversed(model.state_count(), |state| moves.of(state));
-        // Where the upper value is 0 the chain may go round for ever, but both bounds agree.
-        let ends = (0..)
-            .zip(&witness.statuses)
-            .map(|(state, &status)| status == Status::Zero || witness.step(model, state).is_none())
-            .collect();
-        let components =
-            Components::find(ends, std::iter::once(from), |state| moves.of(state), |state| sources.of(state));
         let objectives = [Bound::Lower, Bound::Upper].map(|bound| Objective::new(model, self.query, bound));
-        let visits = visits(&objectives[1], witness, &components, from, &self.settings)?;
+        let (visits, mut shares) = rayon::join(
+            || visits(&objectives[1], &self.witnesses[1], from, &self.settings),
+            || self.gaps(&objectives, from),
+        );
+        let visits = visits?;
+        shares.retain_mut(|share| {
+            share.visits = visits[share.state as usize];
+            share.part = share.visits.times(&share.gap);
+            share.visits.is_above_zero()
+        });
+        shares.par_sort_unstable_by(|a, b| {
+            b.part.partial_cmp(&a.part).unwrap_or(std::cmp::Ordering::Equal).then(a.state.cmp(&b.state))
+        });
+        Some(Width { from, total, shares })
+    }
 
+    /// The rows that have a gap and that the upper chain can get to, without their visits.
+    fn gaps(&self, objectives: &[Objective; 2], from: u32) -> Vec<Share> {
+        let (model, lower, witness) = (self.model(), self.values(Bound::Lower), &self.witnesses[1]);
+        // Where the upper value is 0 the chain may go round for ever, but both bounds agree.
+        let (moves, ends) =
+            (witness.moves(model), witness.statuses.iter().map(|&status| status == Status::Zero).collect());
+        let mut states = reachable(ends, std::iter::once(from), |state| moves.of(state));
+        states.sort_unstable();
         let discount = self.query.discount.as_ref().map_or(Wide::ONE, Scalar::to_wide);
         let step = |bound: Bound, state: u32| {
             let ((row, weights), objective) =
@@ -82,14 +104,10 @@ impl Explanation<'_> {
                     .plus(&objective.cost.map_or(Wide::ZERO, |cost| cost.of_row(row, bound, 53))),
             )
         };
-        let share = |&state: &u32| {
-            let (visits, gap) = (visits[state as usize], step(Bound::Upper, state)?.minus(&step(Bound::Lower, state)?));
-            Some(Share { state, visits, gap, part: visits.times(&gap) }).filter(|share| share.part != Wide::ZERO)
+        let share = |state: u32| {
+            let gap = step(Bound::Upper, state)?.minus(&step(Bound::Lower, state)?);
+            (gap != Wide::ZERO).then_some(Share { state, visits: Wide::ZERO, gap, part: Wide::ZERO })
         };
-        let mut shares: Vec<Share> = components.iter().flatten().filter_map(share).collect();
-        shares.sort_unstable_by(|a, b| {
-            b.part.partial_cmp(&a.part).unwrap_or(std::cmp::Ordering::Equal).then(a.state.cmp(&b.state))
-        });
-        Some(Width { from, total, shares })
+        states.into_iter().filter_map(share).collect()
     }
 }

@@ -4,6 +4,7 @@ use petgraph::visit::{Bfs, VisitMap};
 
 use super::Game;
 use super::components::{Lists, Marks};
+use super::worklist::tidy;
 use crate::model::Model;
 
 /// Whether every chain reaches a target with positive probability from every state.
@@ -58,8 +59,13 @@ pub fn reachable<'a>(
 ) -> Vec<u32> {
     let mut discovered = Marks(closed);
     let stack = roots.filter(|&root| discovered.visit(root)).collect();
-    let mut search = Bfs { stack, discovered };
-    std::iter::from_fn(|| search.next(Lists(successors))).collect()
+    let (mut search, mut found) = (Bfs { stack, discovered }, Vec::new());
+    let mut layer = search.stack.len();
+    while let Some(state) = search.next(Lists(successors)) {
+        found.push(state);
+        tidy(&mut search.stack, &mut layer);
+    }
+    found
 }
 
 /// A shortest path from `from` to a state at which it `ends`, both included.

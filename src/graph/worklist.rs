@@ -36,11 +36,26 @@ impl<'a> Worklist<'a> {
     /// Tests the `first` states, and the predecessors of each state that its test `changes`.
     pub fn spread(&mut self, first: impl IntoIterator<Item = u32>, mut changes: impl FnMut(u32) -> bool) {
         first.into_iter().for_each(|state| self.push(state));
+        let mut batch = 0;
         while let Some(state) = self.queues.iter_mut().find_map(VecDeque::pop_front) {
             self.marks[state as usize] &= !WAITING;
             if changes(state) {
                 self.predecessors.of(state).iter().for_each(|&predecessor| self.push(predecessor));
             }
+            tidy(&mut self.queues[0], &mut batch);
+        }
+    }
+}
+
+/// Call this after each pop from a `queue`. Once the `batch` that it held has gone, it sorts the
+/// next one if that is long, so that memory is read in order.
+#[inline(always)]
+pub(super) fn tidy(queue: &mut VecDeque<u32>, batch: &mut usize) {
+    *batch = batch.saturating_sub(1);
+    if *batch == 0 {
+        *batch = queue.len();
+        if *batch > 10_000 {
+            queue.make_contiguous().sort_unstable();
         }
     }
 }

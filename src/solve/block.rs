@@ -9,13 +9,21 @@ use rustc_hash::FxHashMap;
 
 use super::store::Store;
 use crate::graph::{Objective, Status};
+use crate::memory::{AHEAD, prefetch};
 use crate::model::{Aim, Fit, Kind, Measure, Shape, Shapes, split_choices};
 use crate::number::{Arithmetic, Rational, Scalar};
+
+/// Values this many places apart are unlikely to be in a near cache together.
+const FAR: usize = 10_000;
 
 pub struct Block<'a, S> {
     pub objective: &'a Objective<'a>,
     pub bits: u32,
     pub states: Vec<u32>,
+    /// As in [`Order`](super::order::Order).
+    pub ranks: Vec<u32>,
+    /// Whether rows that share no numbers are copied, so that a pass reads memory in order.
+    copies_rows: bool,
     first_row: Vec<u32>,
     /// Ends in one more, which only marks where the entries end.
     rows: Vec<Row>,
@@ -78,8 +86,10 @@ pub struct Traits {
     pub has_mixtures: bool,
     pub has_free_rows: bool,
     pub has_own_loops: bool,
-    /// Whether some row can avoid every earlier state and every known value.
+    /// Whether some row can avoid every state of a lower rank and every known value.
     pub may_stall: bool,
+    /// Whether its rows read values from all over, and more of them than a cache holds.
+    pub is_scattered: bool,
     /// Whether some number is outside the range in which this arithmetic's proofs hold.
     pub out_of_range: bool,
 }
@@ -91,6 +101,8 @@ impl<'a, S: Scalar> Block<'a, S> {
             objective,
             bits,
             states: Vec::new(),
+            ranks: Vec::new(),
+            copies_rows: false,
             first_row: Vec::new(),
             rows: Vec::new(),
             columns: Vec::new(),
@@ -108,12 +120,18 @@ impl<'a, S: Scalar> Block<'a, S> {
 
     /// Takes the rows of `states`, which are all the open states that they lead to. Whatever would
     /// give weight to an infinite state is left out, as no minimiser would choose it.
-    pub fn load(&mut self, states: &[u32], store: &Store) {
+    pub fn load(&mut self, states: &[u32], ranks: &[u32], store: &Store) {
         let model = self.objective.model;
         self.clear(states);
+        ranks.clone_into(&mut self.ranks);
         let is_infinite = |next: u32| store.statuses[next as usize] == Status::Infinite;
         for (place, &state) in states.iter().enumerate() {
             self.first_row.push(self.rows.len() as u32);
+            if let Some(&later) = states.get(place + AHEAD).filter(|_| !ranks.is_empty()) {
+                prefetch(&store.statuses, model.neighbours(later));
+                prefetch(&store.places, model.neighbours(later));
+                prefetch(ranks, model.neighbours(later));
+            }
             let is_safe = !model.neighbours(state).iter().any(|&next| is_infinite(next));
             let is_usable = |&row: &usize| is_safe || model.can_avoid(row, |at| is_infinite(model.successors(row)[at]));
             for choice in model.choices(state) {
@@ -131,6 +149,13 @@ impl<'a, S: Scalar> Block<'a, S> {
             }
         }
         self.close();
+        let is_far = |&place: &usize| {
+            self.neighbours(place as u32).iter().any(|&column| {
+                (FAR..self.len()).contains(&place.abs_diff(column as usize)) && (column as usize) < self.len()
+            })
+        };
+        self.traits.is_scattered =
+            self.len() > 4 * FAR && (0..self.len()).step_by(self.len() / 64).filter(is_far).count() > 32;
         let is_moderate = |number: &S| number.approx() > 1e-60;
         self.traits.out_of_range |= S::ARITHMETIC == Arithmetic::Double
             && (self.discount.as_ref().is_some_and(|(a, b)| !is_moderate(a) || !is_moderate(b))
@@ -152,6 +177,8 @@ impl<'a, S: Scalar> Block<'a, S> {
         }
         if states.len() > 1 {
             let model = self.objective.model;
+            self.copies_rows =
+                states.len() > 10_000 && 2 * model.shapes.len() > model.row_count() && !states.is_sorted();
             self.first_row.reserve_exact(states.len() + 1);
             self.rows.reserve_exact(states.iter().map(|&state| model.rows(state).len()).sum::<usize>() + 1);
             self.columns.reserve_exact(states.iter().map(|&state| model.neighbours(state).len()).sum());
@@ -175,7 +202,7 @@ impl<'a, S: Scalar> Block<'a, S> {
                 status => {
                     let value: S = store.get(next, self.bits);
                     self.traits.out_of_range |= !value.in_range() || status == Status::Solved && !value.is_above_zero();
-                    self.traits.inherited = self.traits.inherited.max(store.errors[next as usize]);
+                    self.traits.inherited = self.traits.inherited.max(store.error(next));
                     self.columns.push((self.states.len() + self.known.len()) as u32);
                     self.known.push(value);
                 }
@@ -183,10 +210,8 @@ impl<'a, S: Scalar> Block<'a, S> {
         }
         let (length, mut convert) =
             (self.columns.len() - start, || model.shapes.convert(id, successors.len(), keep, &mut self.own, self.bits));
-        // Short rows that share no numbers are copied, so that a pass over a large block reads memory in order.
-        let is_scattered = self.states.len() > 10_000 && length <= 8 && 2 * model.shapes.len() > model.row_count();
         let (shape, is_own) = match (length == successors.len(), self.shared) {
-            (true, Some(shared)) if is_scattered && shared.kind(id) != Kind::Polytope => {
+            (true, Some(shared)) if self.copies_rows && length <= 8 && shared.kind(id) != Kind::Polytope => {
                 (self.own.push_copy(&shared.get(id, length)), true)
             }
             (true, Some(_)) => (id, false),
@@ -213,7 +238,10 @@ impl<'a, S: Scalar> Block<'a, S> {
     fn note(&mut self, place: usize, row: Row, length: usize) {
         let (shape, columns, mut traits) =
             (self.shape_of(row, length), &self.columns[row.start as usize..], self.traits);
-        let is_ahead = |at: usize| !(place..self.states.len()).contains(&(columns[at] as usize));
+        let is_ahead = |at: usize| match self.ranks.get(columns[at] as usize) {
+            Some(&rank) => rank < self.ranks[place],
+            None => !(place..self.states.len()).contains(&(columns[at] as usize)),
+        };
         traits.may_stall = traits.may_stall || self.discount.is_none() && shape.can_avoid(is_ahead) != Some(false);
         traits.has_own_loops = traits.has_own_loops || columns.contains(&(place as u32));
         traits.longest_row = traits.longest_row.max(length);
@@ -229,6 +257,7 @@ impl<'a, S: Scalar> Block<'a, S> {
     pub fn restricted<'w>(&self, rows: impl Iterator<Item = (usize, usize, bool, Option<&'w [S]>)>) -> Self {
         let mut block = Self {
             states: self.states.clone(),
+            ranks: self.ranks.clone(),
             own: self.own.clone(),
             known: self.known.clone(),
             ..Self::new(self.objective, self.bits)
@@ -316,9 +345,18 @@ impl<'a, S: Scalar> Block<'a, S> {
     }
 
     /// The columns of all rows of a state.
+    #[inline(always)]
     pub fn neighbours(&self, state: u32) -> &[u32] {
         let rows = self.rows(state as usize);
         &self.columns[self.rows[rows.start].start as usize..self.rows[rows.end].start as usize]
+    }
+
+    /// Starts loading the `values` that a state will read, if there is such a state and that pays.
+    #[inline(always)]
+    pub fn fetch<T>(&self, state: usize, values: &[T]) {
+        if self.traits.is_scattered && state < self.len() {
+            prefetch(values, self.neighbours(state as u32));
+        }
     }
 
     pub fn source(&self, row: usize) -> usize {

@@ -7,9 +7,8 @@
 use dashu_base::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
-use sprs::CsMatI;
 
-use super::linear::{Chain, Solver};
+use super::linear::{Chain, Rows, Solver};
 use super::settings::{Budget, Setback, Stop};
 use crate::number::{Big, Rational, Scalar, Wide};
 
@@ -50,26 +49,16 @@ fn whole(number: IBig) -> Big {
 }
 
 /// Solves `x = rewards + F x`.
-pub fn solve<S: Scalar>(chain: Chain<S>, rewards: &[S], values: &mut [S], budget: &Budget) -> Result<(), Setback> {
+pub fn solve<S: Scalar>(chain: &Chain<S>, rewards: &[S], values: &mut [S], budget: &Budget) -> Result<(), Setback> {
     let count = chain.len();
     if count <= 6 {
-        let mut solver = Solver::new(true, 64);
-        solver.set_chain(chain);
-        return solver.solve(rewards, values, &|_, _| 0.0, budget);
+        return Solver::new(true, 64).solve(chain, rewards, values, |_, _| 0.0, budget);
     }
     let equations: Vec<Equation> = (0..count).map(|state| Equation::new(chain.row(state), &rewards[state])).collect();
     let mut wanted = 256;
     for bits in (8..24).map(|size| 1 << size) {
-        let round = |numbers: &[S]| numbers.iter().map(|number| number.convert(bits)).collect::<Vec<Big>>();
-        let (starts, columns, mut solver) = (
-            chain.matrix.indptr().into_raw_storage().to_vec(),
-            chain.matrix.indices().to_vec(),
-            Solver::new(true, bits),
-        );
-        solver.set_chain(Chain {
-            matrix: CsMatI::new((count, count), starts, columns, round(chain.matrix.data())),
-            exits: round(&chain.exits),
-        });
+        let (round, mut solver) = (|number: &S| number.convert::<Big>(bits), Solver::new(true, bits));
+        let rounded = Chain { matrix: chain.matrix.map(round), exits: chain.exits.iter().map(round).collect() };
         let mut residuals: Vec<Big> = equations.iter().map(|equation| equation.reward.clone()).collect();
         let (mut sums, mut steps, mut known) =
             (vec![whole(IBig::ZERO); count], vec![Big::zero(); count], -i64::from(bits));
@@ -81,7 +70,7 @@ pub fn solve<S: Scalar>(chain: Chain<S>, rewards: &[S], values: &mut [S], budget
                 .iter()
                 .zip(&equations)
                 .map(|(residual, equation)| residual.convert::<Big>(bits).over(&equation.scale.convert(bits)));
-            solver.solve(&right.collect::<Vec<_>>(), &mut steps, &|_, _| 0.0, budget)?;
+            solver.solve(&rounded, &right.collect::<Vec<_>>(), &mut steps, |_, _| 0.0, budget)?;
             for (state, equation) in equations.iter().enumerate() {
                 (sums[state], residuals[state]) =
                     (sums[state].plus(&steps[state]), residuals[state].minus(&equation.apply(state, &steps)));

@@ -1,9 +1,12 @@
 //! Solves one component in the cheapest arithmetic that can prove it.
 
+use std::any::Any;
 use std::cell::RefCell;
 
 use super::block::Block;
 use super::evaluate::Mode;
+use super::linear::Solver;
+use super::order::Order;
 use super::policy::Unit;
 use super::policy_iteration::{Means, Search};
 use super::settings::{Budget, Method, Setback, Settings, Stop};
@@ -12,17 +15,19 @@ use super::value_iteration::iterate;
 use super::values::Values;
 use super::witness::Witness;
 use crate::graph::Objective;
+use crate::model::Bound;
 use crate::number::{Arithmetic, Big, Rational, Scalar, Wide};
 
 /// Big floats give way to rationals after this many doublings of their precision.
 const DOUBLINGS: u32 = 6;
+/// Only components of more states than this leave their factors to a witness.
+const LENDER: usize = 1000;
 
 pub struct Ladder<'a> {
     pub objective: &'a Objective<'a>,
     pub settings: &'a Settings,
     pub budget: &'a Budget<'a>,
-    /// The states, nearest to an exit first.
-    pub states: &'a [u32],
+    pub order: &'a Order<'a>,
     pub store: &'a mut Store,
     pub witness: Option<&'a mut Witness>,
     /// The error that this component may add.
@@ -50,7 +55,7 @@ impl Ladder<'_> {
             let (values, error) = self.fallback.take().unwrap_or((Vec::new(), f64::INFINITY));
             // The search may not have reached a state yet, but its value is not 0.
             let unknown = Big::from_f64(1e-300, 64);
-            for (place, &state) in self.states.iter().enumerate() {
+            for (place, &state) in self.order.states.iter().enumerate() {
                 self.store.set(
                     state,
                     values.get(place).filter(|value| value.is_above_zero()).unwrap_or(&unknown),
@@ -119,12 +124,12 @@ impl Ladder<'_> {
     }
 
     fn attempt<S: Scalar>(&mut self, mode: Mode, bits: u32) -> Result<(), Setback> {
-        let entries: usize = self.states.iter().map(|&state| self.objective.model.neighbours(state).len()).sum();
+        let entries: usize = self.order.states.iter().map(|&state| self.objective.model.neighbours(state).len()).sum();
         let number = (size_of::<S>() + if bits > 128 { bits as usize / 8 } else { 0 }) as f64;
-        let needed = self.states.len() as f64 * (40.0 + 10.0 * number) + entries as f64 * (8.0 + 2.0 * number);
+        let needed = self.order.states.len() as f64 * (40.0 + 10.0 * number) + entries as f64 * (8.0 + 2.0 * number);
         crate::memory::reserve(needed).map_err(Stop::Memory)?;
         let mut block = Block::<S>::new(self.objective, bits);
-        block.load(self.states, self.store);
+        block.load(self.order.states, &self.order.ranks, self.store);
         if block.traits.out_of_range {
             return Err(Setback::Range);
         }
@@ -152,7 +157,11 @@ impl Ladder<'_> {
         self.report.arithmetic = S::ARITHMETIC;
         let total = compound(block.traits.inherited, error + conversions);
         if error <= goal && (self.store.grade() != Grade::Exact || S::ARITHMETIC == Arithmetic::Exact) {
-            self.states.iter().enumerate().for_each(|(place, &state)| self.store.set(state, &values.get(place), total));
+            self.order
+                .states
+                .iter()
+                .enumerate()
+                .for_each(|(place, &state)| self.store.set(state, &values.get(place), total));
             return Ok(());
         }
         if self.fallback.as_ref().is_none_or(|(_, old)| total <= *old) {
@@ -189,13 +198,24 @@ impl Ladder<'_> {
             _ if block.traits.has_free_rows => (Unit::Value, rough.clone().unwrap_or_else(|| search.least_bonus())),
             _ => (Unit::Cost, number(if is_thrifty { goal / 3.0 } else { goal.min(1e-7) / 8.0 })),
         };
+        // The visits under the upper chain can use its factors.
+        let lends = self.witness.is_some()
+            && self.objective.bound == Bound::Upper
+            && block.len() > LENDER
+            && !is_anchored
+            && !block.traits.has_free_rows;
+        search.evaluator.solver.keeps_factors |= lends;
         let stop = match search.converge() {
             Err(Setback::Stop(stop)) if search.solves > 0 => Some(stop),
             other => other.map(|()| None)?,
         };
         self.report.iterations = search.solves - 1;
         if let Some(witness) = &mut self.witness {
-            witness.record_policy(block, search.policy.clone(), search.classes.as_ref(), &search.values, self.store);
+            witness.record_policy(block, &search.policy, search.classes.as_ref(), &search.values, self.store);
+            witness.solvers.remove(&block.states[0]);
+            if let Some(solver) = (&mut search.evaluator.solver as &mut dyn Any).downcast_mut().filter(|_| lends) {
+                witness.solvers.insert(block.states[0], std::mem::replace(solver, Solver::new(false, 53)));
+            }
         }
         let mut error = match S::ARITHMETIC {
             Arithmetic::Exact if stop.is_none() => return Ok((search.values, 0.0, None)),
@@ -232,21 +252,11 @@ impl Ladder<'_> {
         Ok((values, error, stop))
     }
 
-    /// Values to take the first policy from: those of an earlier attempt, or else ones that
-    /// worsen for the leader with the distance from the exits.
+    /// Values to take the first policy from.
     fn guess<S: Scalar>(&self, block: &Block<S>) -> Values<S> {
-        if let Some((values, _)) = self.fallback.as_ref().filter(|_| S::ARITHMETIC >= Arithmetic::Big) {
-            return Values::new(block, values.iter().map(|value| value.convert(block.bits)));
+        match self.fallback.as_ref().filter(|_| S::ARITHMETIC >= Arithmetic::Big) {
+            Some((values, _)) => Values::new(block, values.iter().map(|value| value.convert(block.bits))),
+            None => block.guess(),
         }
-        let top = block.known.iter().cloned().fold(S::zero(), S::larger);
-        let of_place = |place: usize| match self.objective.query.is_probability() {
-            true => top.over(&S::from_f64(place as f64 + 2.0, block.bits)),
-            false => top.plus(
-                &top.clone()
-                    .larger(S::from_f64(1.0, block.bits))
-                    .times(&S::from_f64((place + 1) as f64 / block.len() as f64, block.bits)),
-            ),
-        };
-        Values::new(block, (0..block.len()).map(of_place))
     }
 }

@@ -4,16 +4,20 @@
 //! with some states fixed by the graph. `unbounded` solves it component by component; `horizon`
 //! and `quantile` apply its right side step by step.
 
+mod anchor;
 mod answer;
 mod block;
 mod classes;
 mod evaluate;
 mod exact;
+mod guess;
 mod horizon;
+mod jumps;
 mod kernel;
 mod ladder;
 mod linear;
 mod operator;
+mod order;
 mod policy;
 mod policy_iteration;
 mod proof;

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::block::Block;
 use super::kernel::{self, dot, optimise, vectorised};
+use crate::memory::AHEAD;
 use crate::model::{Aim, Fit, Kind, Shape};
 use crate::number::{Arithmetic, Scalar};
 
@@ -112,6 +113,7 @@ impl<S: Scalar> Block<'_, S> {
             #[inline(always)]
             || {
                 for (state, value) in to[..self.len()].iter_mut().enumerate() {
+                    self.fetch(state + AHEAD, from);
                     *value = self.step(state, from, scratch, &mut doubt);
                 }
             },

@@ -5,6 +5,7 @@ use super::classes::Classes;
 use super::kernel::{dot, optimise, rounding, sum_pairs, vectorised};
 use super::operator::{Scratch, Work, spilled};
 use super::values::Values;
+use crate::memory::{AHEAD, prefetch};
 use crate::model::{Aim, Kind};
 use crate::number::Scalar;
 
@@ -26,6 +27,17 @@ pub enum Movers {
     Both,
     Controller,
     Nature,
+}
+
+/// What becomes of the distribution that an action has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stance {
+    /// It stays unless another is clearly better.
+    Hold,
+    /// The best one replaces it.
+    Take,
+    /// It stays, and the best one is only measured.
+    Probe,
 }
 
 /// What a gain is measured against. Each suits one proof.
@@ -104,6 +116,12 @@ impl<S: Scalar> Policy<S> {
         if shape.kind == Kind::Point { shape.lower } else { &self.weights[block.entries(row)] }
     }
 
+    /// Starts loading the row's weights.
+    #[inline(always)]
+    pub fn fetch(&self, block: &Block<S>, row: usize) {
+        prefetch(&self.weights, &[block.entries(row).start as u32]);
+    }
+
     #[inline(always)]
     pub fn adopt(&mut self, block: &Block<S>, choice: usize, row: usize, weights: &[S]) {
         if let Some(pick) = self.picks.get_mut(choice) {
@@ -128,6 +146,10 @@ impl<S: Scalar> Policy<S> {
             || {
                 for turn in 0..round.block.len() {
                     let state = if round.is_inward { round.block.len() - 1 - turn } else { turn };
+                    round.block.fetch(
+                        if round.is_inward { state.wrapping_sub(AHEAD) } else { state + AHEAD },
+                        &round.values.main,
+                    );
                     let jumps = self.jump(round.classes, state).is_some();
                     let (residual, gain) = self.improve_state(round, state, jumps, &mut scratch);
                     if round.relaxes && (progress.changes > 0 || gain.is_some() || round.is_inward) {
@@ -169,13 +191,12 @@ impl<S: Scalar> Policy<S> {
             if !is_current && round.movers == Movers::Nature {
                 continue;
             }
-            let (residual, gained) = self.improve_choice(
-                round,
-                state,
-                choice,
-                round.threshold.is_some() && (is_current || holds_all),
-                scratch,
-            );
+            let stance = match round.threshold {
+                Some(_) if is_current || holds_all => Stance::Hold,
+                Some(_) => Stance::Probe,
+                None => Stance::Take,
+            };
+            let (residual, gained) = self.improve_choice(round, state, choice, stance, scratch);
             if is_current {
                 (held, gain) = (residual, gained);
             } else if rival.as_ref().is_none_or(|(best, _)| objective.controller.prefers(&residual, best)) {
@@ -186,6 +207,9 @@ impl<S: Scalar> Policy<S> {
         if let Some((residual, first)) = rival
             && let Some(change) = round.change(aim, self.pick(first), &residual, &held)
         {
+            if round.threshold.is_some() && !holds_all {
+                self.take_best(round, state, first, scratch);
+            }
             let row = self.pick(first);
             let keys = block.gains(block.columns(row), state, row, round.values, round.costs, &mut scratch.keys);
             if let Some(gained) = round.worth(state, row, keys, self.weights(block, row), &change) {
@@ -196,15 +220,21 @@ impl<S: Scalar> Policy<S> {
         (held, gain)
     }
 
-    /// The action's residual after the rows have had their say, and their gain. If it `holds` a
-    /// distribution, that one stays unless another is clearly better.
+    #[inline(never)]
+    fn take_best(&mut self, round: &Round<S>, state: usize, first: usize, scratch: &mut Scratch<S>) {
+        if let Some(rows) = round.block.choices(state).find(|rows| rows.start == first) {
+            self.improve_choice(round, state, rows, Stance::Take, scratch);
+        }
+    }
+
+    /// The action's residual after the rows have had their say, and their gain.
     #[inline(always)]
     fn improve_choice(
         &mut self,
         round: &Round<S>,
         state: usize,
         rows: std::ops::Range<usize>,
-        holds: bool,
+        stance: Stance,
         scratch: &mut Scratch<S>,
     ) -> (S, Option<f64>) {
         let (block, first, picked) = (round.block, rows.start, self.pick(rows.start));
@@ -219,7 +249,7 @@ impl<S: Scalar> Policy<S> {
             } else {
                 turn
             };
-            let is_held = holds && row == picked;
+            let is_held = stance == Stance::Hold && row == picked;
             block.on_row(
                 row,
                 scratch,
@@ -252,7 +282,9 @@ impl<S: Scalar> Policy<S> {
                         };
                         gain = Some(gained);
                     }
-                    self.adopt(block, first, row, weights);
+                    if stance != Stance::Probe {
+                        self.adopt(block, first, row, weights);
+                    }
                     best = Some(offered);
                 },
             );

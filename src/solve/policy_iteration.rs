@@ -94,7 +94,7 @@ impl<'s, S: Scalar> Search<'s, S> {
             self.evaluate(slack)?;
             self.solves += 1;
             (self.means.watch)(&|state| self.values.get(state).to_wide());
-            let is_tight = slack <= tight || self.evaluator.is_direct();
+            let is_tight = slack <= tight || self.evaluator.solver.is_direct();
             let relaxes =
                 is_bold && together && block.len() > 200 && self.classes.is_none() && !objective.model.continuous;
             let mut progress = if is_chain {
@@ -106,7 +106,7 @@ impl<'s, S: Scalar> Search<'s, S> {
             if leader_moved {
                 progress = self.improve(Movers::Both, false)?;
             }
-            if relaxes && progress.changes > 0 && self.evaluator.is_direct() {
+            if relaxes && progress.changes > 0 && self.evaluator.solver.is_direct() {
                 self.look_ahead(round)?;
             }
             if progress.changes == 0 {
@@ -136,7 +136,7 @@ impl<'s, S: Scalar> Search<'s, S> {
     /// Goes on improving, in both directions, while that changes the policy. Where each elimination
     /// would move a border between two policies by one state, this moves it many.
     fn look_ahead(&mut self, round: u64) -> Result<(), Stop> {
-        let worth = self.evaluator.elimination_work().map_or(2.0, |work| work / self.block.pass_cost() / 20.0);
+        let worth = self.evaluator.solver.elimination_work().map_or(2.0, |work| work / self.block.pass_cost() / 20.0);
         for _ in 0..(worth as u64).clamp(1, 8).min(round + 1) {
             if self.sweep(Movers::Both, true, true)?.changes + self.sweep(Movers::Both, true, false)?.changes == 0 {
                 break;

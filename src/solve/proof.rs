@@ -12,6 +12,7 @@ use super::policy::{Policy, Unit};
 use super::policy_iteration::{Means, Search};
 use super::settings::Setback;
 use super::values::Values;
+use crate::memory::AHEAD;
 use crate::model::Aim;
 use crate::number::Scalar;
 
@@ -21,6 +22,7 @@ impl<S: Scalar> Block<'_, S> {
     pub fn residual_error(&self, values: &Values<S>) -> f64 {
         let (mut scratch, mut worst, zero) = (self.scratch(), S::zero(), S::zero());
         for state in 0..self.len() {
+            self.fetch(state + AHEAD, &values.main);
             let [above, below] = [Aim::Max, Aim::Min].map(|side| {
                 self.best(state, |row| {
                     self.residual_bound(state, row, values, side, &zero, &mut scratch).over(self.row_cost(row))
@@ -37,6 +39,7 @@ impl<S: Scalar> Block<'_, S> {
     fn signs<'v>(&'v self, values: &'v Values<S>, side: Aim, ease: S) -> impl Iterator<Item = (bool, bool)> + 'v {
         let mut scratch = self.scratch();
         (0..self.len()).map(move |state| {
+            self.fetch(state + AHEAD, &values.main);
             let bound = self.best(state, |row| self.residual_bound(state, row, values, side, &ease, &mut scratch));
             let inward = if side == Aim::Max { bound.negated() } else { bound };
             (inward >= S::zero(), inward > S::underflow())

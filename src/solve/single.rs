@@ -26,7 +26,7 @@ impl<'a, S: Scalar> Single<'a, S> {
     #[inline]
     pub fn solve(&mut self, state: u32, store: &mut Store, goal: f64, witness: Option<&mut Witness>) -> bool {
         store.places[state as usize] = 0;
-        self.block.load(&[state], store);
+        self.block.load(&[state], &[], store);
         self.scratch.fit(&self.block);
         self.values.main.clear();
         self.values.main.push(S::zero());

@@ -5,11 +5,12 @@ use crate::number::{Big, Rational, Scalar, Wide};
 
 pub struct Store {
     pub statuses: Vec<Status>,
-    /// The proven relative error of each value.
-    pub errors: Vec<f64>,
+
     /// For a state of the component being solved, its place in it.
     pub places: Vec<u32>,
+    /// These and their errors are empty until one is set, which leaves the room to a large first component.
     values: Values,
+    errors: Vec<f64>,
 }
 
 enum Values {
@@ -30,18 +31,18 @@ pub const FINE_BITS: u32 = 128;
 
 impl Store {
     pub fn new(statuses: Vec<Status>, grade: Grade) -> Self {
-        fn start<S: Scalar>(statuses: &[Status]) -> Vec<S> {
-            statuses
-                .iter()
-                .map(|&status| if status == Status::One { S::from_f64(1.0, FINE_BITS) } else { S::zero() })
-                .collect()
-        }
         let values = match grade {
-            Grade::Float => Values::Float(start(&statuses)),
-            Grade::Fine => Values::Fine(start(&statuses)),
-            Grade::Exact => Values::Exact(start(&statuses)),
+            Grade::Float => Values::Float(Vec::new()),
+            Grade::Fine => Values::Fine(Vec::new()),
+            Grade::Exact => Values::Exact(Vec::new()),
         };
-        Self { errors: vec![0.0; statuses.len()], places: vec![0; statuses.len()], statuses, values }
+        Self { errors: Vec::new(), places: vec![0; statuses.len()], statuses, values }
+    }
+
+    /// The proven relative error of a finite value.
+    #[inline]
+    pub fn error(&self, state: u32) -> f64 {
+        self.errors.get(state as usize).copied().unwrap_or(0.0)
     }
 
     pub fn grade(&self) -> Grade {
@@ -56,6 +57,8 @@ impl Store {
     #[inline]
     pub fn get<S: Scalar>(&self, state: u32, bits: u32) -> S {
         match &self.values {
+            _ if self.statuses[state as usize] == Status::One => S::from_f64(1.0, bits),
+            _ if self.statuses[state as usize] != Status::Solved => S::zero(),
             Values::Float(values) => values[state as usize].convert(bits),
             Values::Fine(values) => values[state as usize].convert(bits),
             Values::Exact(values) => values[state as usize].convert(bits),
@@ -66,6 +69,9 @@ impl Store {
     #[inline]
     pub fn set<S: Scalar>(&mut self, state: u32, value: &S, error: f64) {
         let (at, mut rounding) = (state as usize, 0.0);
+        if self.errors.is_empty() {
+            self.make_room();
+        }
         match &mut self.values {
             Values::Float(values) => (values[at], rounding) = (value.to_wide(), f64::EPSILON),
             Values::Fine(values) => (values[at], rounding) = (value.convert(FINE_BITS), 1e-36),
@@ -73,6 +79,17 @@ impl Store {
         }
         self.errors[at] = compound(error, rounding);
         self.statuses[at] = Status::Solved;
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        let count = self.statuses.len();
+        self.errors.resize(count, 0.0);
+        match &mut self.values {
+            Values::Float(values) => values.resize(count, Wide::ZERO),
+            Values::Fine(values) => values.resize(count, Big::zero()),
+            Values::Exact(values) => values.resize(count, Rational::ZERO),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ fn is_safe(value: f64) -> bool {
 impl<'a, S: Scalar> Stage<'a, S> {
     fn new(objective: &'a Objective<'a>, states: &[u32], store: &Store, lift: Wide, bits: u32) -> Self {
         let mut block = Block::<S>::new(objective, bits);
-        block.load(states, store);
+        block.load(states, &[], store);
         let lifted = block.known.iter().map(|known| known.times(&lift.convert(bits)));
         let current: Vec<S> = states.iter().map(|_| S::zero()).chain(lifted).collect();
         Self { previous: current.clone(), current, scratch: block.scratch(), block }

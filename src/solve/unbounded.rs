@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use super::answer::Side;
 use super::ladder::{Ladder, Report};
+use super::order::Order;
 use super::settings::{Budget, Method, Settings, Stop};
 use super::single::Single;
 use super::store::{FINE_BITS, Grade, Store};
@@ -40,19 +41,22 @@ pub fn solve(
     }
     let mut run = |grade| {
         Run { objective, settings, budget, store: Store::new(statuses.clone(), grade), witness: witness.as_deref_mut() }
-            .solve(&components, reported)
+            .solve(&mut components, reported)
     };
-    if settings.exact {
-        return run(Grade::Exact);
+    let side = match (settings.exact, settings.precision >= FINEST_FLOAT) {
+        (true, _) => run(Grade::Exact),
+        (_, false) => run(Grade::Fine),
+        _ => match run(Grade::Float) {
+            side if side.error <= settings.precision || side.stop.is_some() => side,
+            side => Some(run(Grade::Fine))
+                .filter(|fine| fine.error <= side.error)
+                .unwrap_or(Side { stop: Some(Stop::Budget), ..side }),
+        },
+    };
+    if let Some(witness) = witness {
+        witness.components = components;
     }
-    let float = (settings.precision >= FINEST_FLOAT).then(|| run(Grade::Float));
-    match float {
-        Some(side) if side.error <= settings.precision || side.stop.is_some() => side,
-        Some(side) => Some(run(Grade::Fine))
-            .filter(|fine| fine.error <= side.error)
-            .unwrap_or(Side { stop: Some(Stop::Budget), ..side }),
-        None => run(Grade::Fine),
-    }
+    side
 }
 
 struct Run<'a> {
@@ -64,7 +68,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn solve(mut self, components: &Components, reported: &[u32]) -> Side {
+    fn solve(mut self, components: &mut Components, reported: &[u32]) -> Side {
         let (objective, settings, grade) = (self.objective, self.settings, self.store.grade());
         // Errors add up along a path. Larger components share most of the precision, single states the rest.
         let precision = if grade == Grade::Exact { 1e-6 } else { settings.precision - 2.0 * f64::EPSILON };
@@ -79,12 +83,13 @@ impl Run<'_> {
         );
         let (trace, mut traced, mut total) = (RefCell::default(), Vec::new(), Report::default());
         let is_plain = settings.method == Method::Auto && !settings.trace;
-        for (index, component) in components.iter().enumerate() {
+        for index in 0..components.len() {
+            let component = components.get_mut(index);
             if index % 4096 == 4095 && settings.monitor.is_cancelled() {
                 total.stop = Some(Stop::Cancelled);
                 break;
             }
-            if let &[state] = component
+            if let &mut [state] = component
                 && (is_plain || !settings.trace && !objective.model.neighbours(state).contains(&state))
             {
                 let (store, witness) = (&mut self.store, &mut self.witness);
@@ -100,7 +105,7 @@ impl Run<'_> {
                     continue;
                 }
             }
-            let states = self.order(component);
+            let order = Order::of(component, objective, &mut self.store);
             if settings.trace {
                 traced.extend(
                     reported
@@ -109,13 +114,13 @@ impl Run<'_> {
                         .map(|&state| self.store.places[state as usize]),
                 );
             }
-            let goal = if states.len() == 1 && is_plain { single_goal } else { goals[0] };
+            let goal = if order.states.len() == 1 && is_plain { single_goal } else { goals[0] };
             let (store, witness, report) = (&mut self.store, self.witness.as_deref_mut(), Report::default());
             let ladder = Ladder {
                 objective,
                 settings,
                 budget: self.budget,
-                states: &states,
+                order: &order,
                 store,
                 witness,
                 goal,
@@ -157,42 +162,12 @@ impl Run<'_> {
         components.iter().map(deepen).max().unwrap_or(1)
     }
 
-    /// Numbers a component's states breadth-first from its exits; for a probability, from those that gain.
-    fn order(&mut self, component: &[u32]) -> Vec<u32> {
-        const WAITING: u32 = u32::MAX;
-        let (model, Store { statuses, places, .. }) = (self.objective.model, &mut self.store);
-        let is_exit = |next: &u32| match statuses[*next as usize] {
-            Status::Zero => !self.objective.query.is_probability(),
-            status => matches!(status, Status::One | Status::Solved),
-        };
-        component.iter().for_each(|&state| places[state as usize] = WAITING);
-        let mut order = Vec::with_capacity(component.len());
-        order.extend(component.iter().filter(|&&state| model.neighbours(state).iter().any(is_exit)));
-        order.sort_unstable();
-        order.iter().zip(0..).for_each(|(&state, place)| places[state as usize] = place);
-        let (mut done, mut others) = (0, component.iter());
-        while order.len() < component.len() {
-            let found = order.get(done).map_or_else(
-                || others.next().map(std::slice::from_ref).unwrap_or_default(),
-                |&state| model.predecessors().of(state),
-            );
-            done += usize::from(done < order.len());
-            for &state in found {
-                if places[state as usize] == WAITING {
-                    places[state as usize] = order.len() as u32;
-                    order.push(state);
-                }
-            }
-        }
-        order
-    }
-
     fn side(&self, reported: &[u32], report: Report, iterates: Vec<Vec<Wide>>) -> Side {
         let (store, mut side) = (&self.store, Side { report, stop: report.stop, ..Side::default() });
         let status = |state: u32| store.statuses[state as usize];
         side.values.reserve_exact(reported.len());
         for &state in reported {
-            let error = if status(state) == Status::Open { f64::INFINITY } else { store.errors[state as usize] };
+            let error = if status(state) == Status::Open { f64::INFINITY } else { store.error(state) };
             match status(state) {
                 Status::Infinite => side.push_infinite(self.settings.exact),
                 _ if self.settings.exact => side.push(&store.get::<Rational>(state, 64), error, true),

@@ -1,37 +1,38 @@
 //! A precise chain that attains one bound at every state.
 
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
 use super::block::Block;
 use super::classes::Classes;
 use super::kernel::{dot, optimise};
+use super::linear::Solver;
 use super::operator::Scratch;
 use super::policy::Policy;
 use super::store::Store;
 use super::values::Values;
-use crate::graph::{Move, Objective, Proof, Status, Verdict};
-use crate::model::{Aim, Fit, Model, Shape};
-use crate::number::{Rational, Scalar, Wide};
+use crate::graph::{Components, Move, Objective, Proof, Status, Verdict};
+use crate::model::{Adjacency, Aim, Bound, Fit, Model, Shape};
+use crate::number::{Arithmetic, Rational, Scalar, Wide};
 
 /// For each state at which the query goes on, a row and its weights.
-#[derive(Debug)]
+#[derive(Default)]
 pub struct Witness {
     rows: Vec<Option<u32>>,
     /// One per entry of the model, on its row's scale.
     weights: Vec<Wide>,
-    /// If they are kept: for each entry, `v(y) - v(x)` with the accuracy that the proof needed, or else infinity.
+    /// For each entry, `v(y) - v(x)` where the proof needed more digits of it than the values have,
+    /// or else infinity. Empty while there is none.
     rises: Vec<Wide>,
     pub statuses: Vec<Status>,
+    /// The components that were solved, each in the order of its places.
+    pub(super) components: Components,
+    /// For some large components, by their first states, a solver that has this very chain's factors.
+    pub(super) solvers: FxHashMap<u32, Solver<f64>>,
 }
 
 impl Witness {
-    pub fn new(model: &Model, keeps_rises: bool) -> Self {
-        Self {
-            rows: vec![None; model.state_count()],
-            weights: vec![Wide::ZERO; model.transition_count()],
-            rises: vec![Wide::INFINITY; if keeps_rises { model.transition_count() } else { 0 }],
-            statuses: Vec::new(),
-        }
-    }
-
     pub fn rise(&self, entry: usize) -> Option<Wide> {
         self.rises.get(entry).copied().filter(|rise| !rise.is_infinite())
     }
@@ -42,28 +43,49 @@ impl Witness {
         Some((row, &self.weights[model.entries(row..row + 1)]))
     }
 
+    /// The moves that have a weight.
+    pub fn moves(&self, model: &Model) -> Adjacency {
+        Adjacency::collect(model.state_count(), |state| {
+            let entries = self
+                .step(model, state)
+                .into_iter()
+                .flat_map(|(row, weights)| model.successors(row).iter().zip(weights));
+            entries.filter(|(_, weight)| weight.is_above_zero()).map(|(&next, _)| next)
+        })
+    }
+
     fn record<S: Scalar>(&mut self, block: &Block<S>, place: usize, row: usize, weights: &[S], store: &Store) {
         let (model, source, mut weights) = (block.objective.model, block.source(row), weights.iter());
         self.rows[block.states[place] as usize] = Some(source as u32);
+        let unit = unit(model, source, block.shape(row).scale);
         for (entry, &next) in model.entries(source..source + 1).zip(model.successors(source)) {
             let weight = (store.statuses[next as usize] != Status::Infinite).then(|| weights.next()).flatten();
-            self.weights[entry] =
-                weight.map_or(Wide::ZERO, |weight| on_scale(model, source, weight, block.shape(row).scale));
+            self.weights[entry] = weight.map_or(Wide::ZERO, |weight| weight.to_wide().times(&unit));
         }
     }
 
     pub(super) fn record_policy<S: Scalar>(
         &mut self,
         block: &Block<S>,
-        mut policy: Policy<S>,
+        policy: &Policy<S>,
         classes: Option<&Classes>,
         values: &Values<S>,
         store: &Store,
     ) {
+        if block.objective.bound == Bound::Lower && (!values.extra.is_empty() || S::ARITHMETIC >= Arithmetic::Big) {
+            self.record_rises(block, values, store);
+        }
+        let mut policy = Cow::Borrowed(policy);
+        classes.into_iter().for_each(|classes| policy.to_mut().route(block, classes));
+        (0..block.len()).for_each(|place| {
+            self.record(block, place, policy.row(place), policy.weights(block, policy.row(place)), store)
+        });
+    }
+
+    fn record_rises<S: Scalar>(&mut self, block: &Block<S>, values: &Values<S>, store: &Store) {
         let model = block.objective.model;
-        for (place, row) in (0..if self.rises.is_empty() { 0 } else { block.len() })
-            .flat_map(|place| block.rows(place).map(move |row| (place, row)))
-        {
+        self.rises.resize(model.transition_count(), Wide::INFINITY);
+        for (place, row) in (0..block.len()).flat_map(|place| block.rows(place).map(move |row| (place, row))) {
             let source = block.source(row);
             let entries = model
                 .entries(source..source + 1)
@@ -74,10 +96,6 @@ impl Witness {
                 self.rises[entry] = rise(&values.main).plus(&rise(&values.extra)).to_wide();
             }
         }
-        classes.into_iter().for_each(|classes| policy.route(block, classes));
-        (0..block.len()).for_each(|place| {
-            self.record(block, place, policy.row(place), policy.weights(block, policy.row(place)), store)
-        });
     }
 
     /// Records the best step of a block of one state.
@@ -89,7 +107,7 @@ impl Witness {
         store: &Store,
     ) {
         if block.row_count() > 1 {
-            return self.record_policy(block, Policy::greedy(block, values), None, values, store);
+            return self.record_policy(block, &Policy::greedy(block, values), None, values, store);
         }
         let keys = block.gains(block.columns(0), 0, 0, values, &block.entry_costs, &mut scratch.keys);
         self.record(
@@ -105,6 +123,8 @@ impl Witness {
     pub(super) fn record_verdict(&mut self, objective: &Objective, verdict: &Verdict) {
         let (stops, arrives) = (objective.stops(), objective.leader == Aim::Min);
         self.statuses.clone_from(&verdict.statuses);
+        self.rows.resize(stops.len(), None);
+        self.weights.resize(objective.model.transition_count(), Wide::ZERO);
         for state in (0..stops.len() as u32).filter(|&state| stops[state as usize] == Status::Open) {
             let status = verdict.statuses[state as usize];
             for proof in verdict.proofs.iter().filter(|_| status != Status::Open) {
@@ -168,7 +188,7 @@ impl Witness {
             _ => model.with_exact_shape(row, |shape| {
                 steer(&shape, wanted, banned, 64)
                     .iter()
-                    .map(|weight: &Rational| on_scale(model, row, weight, shape.scale))
+                    .map(|weight: &Rational| weight.to_wide().times(&unit(model, row, shape.scale)))
                     .collect()
             }),
         };
@@ -177,9 +197,9 @@ impl Witness {
     }
 }
 
-/// A weight out of `scale`, on the scale of the model's own row.
-fn on_scale<S: Scalar>(model: &Model, row: usize, weight: &S, scale: &S) -> Wide {
-    weight.to_wide().times(&model.shape(row).scale.to_wide().over(&scale.to_wide()))
+/// What turns a weight out of `scale` into one on the scale of the model's own row.
+fn unit<S: Scalar>(model: &Model, row: usize, scale: &S) -> Wide {
+    model.shape(row).scale.to_wide().over(&scale.to_wide())
 }
 
 /// Weights that give the `banned` entries as little as possible, and then the `wanted` ones as much.

@@ -23,7 +23,8 @@ fn the_trace_of_value_iteration_is_the_time_within_each_horizon() {
 
 #[test]
 fn policy_iteration_improves_monotonically_and_counts_as_its_authors_do() {
-    let result = &json("solve", PUMP, &["--method", "pi", "--trace"])["results"][0];
+    let model = "states a, b, c\ntarget t = c\na -> { c: [0.1, 0.2], b: rest } | { c: 0.15, a: rest }\nb -> { c: [0.5, 0.9], a: rest }";
+    let result = &json("solve", model, &["--method", "pi", "--trace"])["results"][0];
     let iterates: Vec<f64> =
         result["trace"]["upper"].as_array().unwrap().iter().map(|iterate| iterate[0].as_f64().unwrap()).collect();
     assert!(iterates.len() > 1 && iterates.is_sorted_by(|a, b| a < b));

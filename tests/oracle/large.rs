@@ -7,6 +7,7 @@ use imcc::{Method, Program, Settings};
 
 use crate::brute::Value;
 use crate::generate::Generator;
+use crate::replay::parts_sum_to_width;
 use crate::{by, check, compile, question, read, seeds, solve};
 
 pub fn exactly(program: &Program) -> [Vec<Value>; 2] {
@@ -66,6 +67,64 @@ fn grids_with_and_against_the_drift() {
              s(x, y) -> {{ s(max(x - 1, 0), y): {towards}, s(x, max(y - 1, 0)): {towards}, s(min(x + 1, 14), y): {away}, s(x, min(y + 1, 14)): {away} }}"
         );
         agree(&text, &["time to goal", "probability of goal avoiding s(2, 3)"]);
+    }
+}
+
+/// Copies of a small game, wired to each other at random. Each copy of a state has that state's
+/// value, so the small game is the oracle for a component of tens of thousands of states.
+#[test]
+fn many_copies_of_a_game_have_its_values() {
+    const COUNT: usize = 6;
+    for seed in seeds(3).take(40) {
+        let model = |copies: usize| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut text = format!(
+                "states s(i: 0..{COUNT}, k: 0..{copies} - 1)\ntarget goal = s(0, k)\nabsorbing goal, s({COUNT}, k)\n\
+                 cost fee {{ s(i, k) if i mod 3 == 1: [1, 2] }}\n"
+            );
+            for (state, action) in (1..COUNT).flat_map(|state| ["a", "b"].map(|action| (state, action))) {
+                let width = [2, 5, 30][seed as usize % 3];
+                let mut to = |next: usize| {
+                    let (factor, shift) = (random.usize(2..1000), random.usize(..1000));
+                    format!("s({next}, ({factor} * k + {shift} + k * k mod 89) mod {copies})")
+                };
+                let entries: String = (1..=width)
+                    .map(|at| {
+                        format!("{}: [{}/{}, 1/{width}], ", to((state * at + at) % (COUNT + 1)), at % 2, 2 * width)
+                    })
+                    .collect();
+                let last = to(if action == "a" { state % (COUNT - 1) + 1 } else { state - 1 });
+                writeln!(text, "s({state}, k) do {action} -> {{ {entries}{last}: rest }}").unwrap();
+            }
+            text
+        };
+        let (small, copies) = (model(1), [9001, 2503, 307][seed as usize % 3]);
+        let ends = format!("goal, s({COUNT}, k)");
+        for query in
+            [format!("min time to {ends}"), "max probability of goal".into(), format!("max cost fee to {ends}")]
+        {
+            let truths = exactly(&compile(&small, &query))
+                .map(|truths| truths.into_iter().flat_map(|truth| std::iter::repeat_n(truth, copies)).collect());
+            let (program, settings) = (compile(&model(copies), &query), Settings::default());
+            let explanation = imcc::explain(&program, &program.queries()[0], &settings).unwrap();
+            check(&explanation.answer, &truths, &settings, &small);
+            assert!(parts_sum_to_width(&explanation, &small), "{query} has no width in {small}");
+        }
+    }
+}
+
+/// Large components leave their factors to the explanation; on a grid and on a line these differ.
+#[test]
+fn the_parts_of_a_width_sum_to_it_on_large_components() {
+    for (last_x, last_y) in [(119, 119), (2999, 0)] {
+        let text = format!(
+            "states s(x: 0..{last_x}, y: 0..{last_y})
+             target goal = s(0, 0)
+             s(x, y) -> {{ s(max(x - 1, 0), y): 0.26 ± 0.01, s(x, max(y - 1, 0)): 0.26 ± 0.01, s(min(x + 1, {last_x}), y): 0.24 ± 0.005, s(x, min(y + 1, {last_y})): rest }}"
+        );
+        let program = compile(&text, "time to goal");
+        let explanation = imcc::explain(&program, &program.queries()[0], &Settings::default()).unwrap();
+        assert!(parts_sum_to_width(&explanation, &text));
     }
 }
 

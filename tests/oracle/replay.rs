@@ -1,6 +1,6 @@
 //! Explanations are checked by using them: an extreme chain has its bound's values, and the parts of a width sum to it.
 
-use imcc::{Bound, Program, Settings};
+use imcc::{Bound, Explanation, Program, Settings};
 
 use crate::generate::Generator;
 use crate::large::exactly;
@@ -32,12 +32,17 @@ pub fn replay(program: &Program, context: &str) -> bool {
             );
         }
     }
+    parts_sum_to_width(&explanation, &context)
+}
+
+/// Checks that they do, and says whether there is a width.
+pub fn parts_sum_to_width(explanation: &Explanation, context: &str) -> bool {
     let Some(width) = explanation.width() else { return false };
     let (sum, upper) = (
         width.shares.iter().map(|share| share.part.to_f64()).sum::<f64>(),
         explanation.answer.upper.values[width.from as usize].to_f64(),
     );
-    assert!((sum - width.total.to_f64()).abs() <= 1e-5 * upper, "{width:?} sums to {sum} for {context}");
+    assert!((sum - width.total.to_f64()).abs() <= 1e-5 * upper, "{} has parts of {sum} for {context}", width.total);
     true
 }
 

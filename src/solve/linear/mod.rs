@@ -3,53 +3,35 @@
 //! This is the only module that uses faer.
 
 mod band;
+mod chain;
 mod frontal;
+mod incomplete;
 mod krylov;
 mod ordering;
 
+use std::borrow::Cow;
+
 use faer::linalg::solvers::{PartialPivLu, Solve};
-use sprs::CsMatI;
 
 use super::settings::{Budget, Setback};
 use crate::number::{Arithmetic, Scalar};
 use band::Band;
+use chain::Extent;
+pub use chain::{Chain, Rows};
 use frontal::Frontal;
 use krylov::Outlook;
 use ordering::Ordering;
 
-/// The system `x = b + F x` of a chain without loops. Each row of `F` and its exit sum to 1.
-pub struct Chain<S> {
-    pub matrix: CsMatI<S, u32>,
-    pub exits: Vec<S>,
-}
-
-impl<S> Chain<S> {
-    pub fn len(&self) -> usize {
-        self.exits.len()
-    }
-
-    #[inline(always)]
-    pub fn row(&self, state: usize) -> (&[u32], &[S]) {
-        let starts = self.matrix.indptr().into_raw_storage();
-        let entries = starts[state] as usize..starts[state + 1] as usize;
-        (&self.matrix.indices()[entries.clone()], &self.matrix.data()[entries])
-    }
-
-    /// How far the entries reach below and above the diagonal.
-    fn bandwidths(&self) -> (usize, usize) {
-        (0..self.len()).fold((0, 0), |(below, above), state| {
-            let reach = |column: Option<&u32>| column.map_or(state, |&column| column as usize);
-            let (columns, _) = self.row(state);
-            (
-                below.max(state.saturating_sub(reach(columns.first()))),
-                above.max(reach(columns.last()).saturating_sub(state)),
-            )
-        })
-    }
-}
-
 /// The residual that an iterative solver may leave at a state, given the value there.
-pub type Allowance<'a> = &'a dyn Fn(usize, f64) -> f64;
+pub trait Allowance: Fn(usize, f64) -> f64 + Copy {}
+impl<F: Fn(usize, f64) -> f64 + Copy> Allowance for F {}
+
+/// A way of eliminating.
+enum Plan<'a, S: Scalar> {
+    Band(Extent),
+    Dense(Cow<'a, Chain<S>>),
+    Frontal(Cow<'a, Chain<S>>),
+}
 
 enum Factors<S> {
     Band(Band<S>),
@@ -59,14 +41,19 @@ enum Factors<S> {
 
 /// Solves with one chain after another, and carries over what it has learnt.
 pub struct Solver<S> {
-    chain: Option<Chain<S>>,
     factors: Option<Factors<S>>,
     ordering: Option<Ordering>,
     outlook: Option<Outlook>,
-    /// Whether an iterative solve has taken longer than elimination would.
-    eliminates: bool,
+    /// The extent of the last chain, if that was solved by iterating.
+    iterated: Option<Extent>,
+    /// The eliminations so far.
+    eliminations: u32,
     /// Whether elimination must be free of subtractions.
     is_careful: bool,
+    /// Whether to keep the factors for more right sides. Without that, half of them are never stored.
+    pub keeps_factors: bool,
+    /// Whether the present chain has been eliminated already.
+    is_repeat: bool,
     bits: u32,
 }
 
@@ -78,23 +65,21 @@ const SPARSE_OVERHEAD: f64 = 500.0;
 impl<S: Scalar> Solver<S> {
     pub fn new(is_careful: bool, bits: u32) -> Self {
         Self {
-            chain: None,
             factors: None,
             ordering: None,
             outlook: None,
-            eliminates: S::ARITHMETIC != Arithmetic::Double,
+            iterated: None,
+            eliminations: 0,
             is_careful,
+            keeps_factors: is_careful,
+            is_repeat: false,
             bits,
         }
     }
 
-    pub fn has_chain(&self) -> bool {
-        self.chain.is_some() || self.factors.is_some()
-    }
-
     /// Whether the last solve was by elimination.
     pub fn is_direct(&self) -> bool {
-        self.factors.is_some()
+        self.iterated.is_none()
     }
 
     /// The work of the last sparse elimination, if the last solve was one.
@@ -102,55 +87,37 @@ impl<S: Scalar> Solver<S> {
         self.ordering.as_ref().filter(|_| self.is_direct()).map(|ordering| ordering.work)
     }
 
+    /// Must be called before a solve with another chain.
     pub fn forget_chain(&mut self) {
-        (self.chain, self.factors) = (None, None);
-    }
-
-    pub fn set_chain(&mut self, chain: Chain<S>) {
-        (self.chain, self.factors) = (Some(chain), None);
-    }
-
-    /// Solves `x = b + Fᵀ x` for a `b` that is not negative, in a careful solver.
-    pub fn solve_transposed(&mut self, b: &[S], x: &mut [S], allowed: f64, budget: &Budget) -> Result<(), Setback> {
-        let chain = self.chain.take().ok_or(Setback::Stiff)?;
-        match self.iterate_or_factor(
-            &chain,
-            &mut |outlook, work| {
-                in_doubles(&chain, b, x, |chain, b, x| {
-                    krylov::solve(&chain.transposed(), b, x, &|_, _| allowed, outlook, work, budget)
-                })
-            },
-            budget,
-        )? {
-            Some(Factors::Band(band)) => band.solve_transposed(b, x),
-            Some(Factors::Frontal(frontal)) => {
-                frontal.solve_transposed(self.ordering.as_ref().ok_or(Setback::Stiff)?, b, x)
-            }
-            Some(Factors::Dense(_)) => return Err(Setback::Stiff),
-            None => {}
-        }
-        Ok(())
+        (self.factors, self.is_repeat) = (None, false);
     }
 
     /// Solves for the right side `b`, starting from `x` where that helps.
-    pub fn solve(&mut self, b: &[S], x: &mut [S], allowance: Allowance, budget: &Budget) -> Result<(), Setback> {
+    pub fn solve(
+        &mut self,
+        chain: &impl Rows<S>,
+        b: &[S],
+        x: &mut [S],
+        allowance: impl Allowance,
+        budget: &Budget,
+    ) -> Result<(), Setback> {
         if self.factors.is_none() {
-            let chain = self.chain.take().ok_or(Setback::Stiff)?;
-            let outcome = self.iterate_or_factor(
-                &chain,
-                &mut |outlook, work| {
-                    in_doubles(&chain, b, x, |chain, b, x| krylov::solve(chain, b, x, allowance, outlook, work, budget))
-                },
-                budget,
-            );
-            self.factors = outcome?;
-            self.chain = self.factors.is_none().then_some(chain);
+            let iterate =
+                |outlook, work| in_doubles(b, x, |b, x| krylov::solve(chain, b, x, allowance, outlook, work, budget));
+            let Some(plan) = self.iterate_or_plan(chain, iterate, budget)? else { return Ok(()) };
+            self.keeps_factors |= std::mem::replace(&mut self.is_repeat, true) && matches!(plan, Plan::Frontal(_));
+            match plan {
+                Plan::Band(extent) if !self.keeps_factors => return Band::solve_once(chain, extent, b, x),
+                Plan::Frontal(chain) if !self.keeps_factors => {
+                    return Frontal::solve_once(&chain, self.ordering()?, b, x, budget);
+                }
+                plan => self.factor(chain, plan, budget)?,
+            }
         }
-        match &self.factors {
-            None => return Ok(()),
-            Some(Factors::Band(band)) => band.solve(b, x),
-            Some(Factors::Frontal(frontal)) => frontal.solve(self.ordering.as_ref().ok_or(Setback::Stiff)?, b, x),
-            Some(Factors::Dense(factors)) => {
+        match self.factors.as_ref().ok_or(Setback::Stiff)? {
+            Factors::Band(band) => band.solve(b, x),
+            Factors::Frontal(frontal) => frontal.solve(self.ordering()?, b, x),
+            Factors::Dense(factors) => {
                 x.clone_from_slice(b);
                 let x = S::doubles_mut(x).ok_or(Setback::Stiff)?;
                 factors.solve_in_place(faer::ColMut::from_slice_mut(x).as_mat_mut());
@@ -159,73 +126,117 @@ impl<S: Scalar> Solver<S> {
         Ok(())
     }
 
-    /// Either solves with `iterate`, which is told how much work it may take, or gives the factors.
-    fn iterate_or_factor(
-        &mut self,
+    /// Solves `x = b + Fᵀ x` for a `b` that is not negative, leaving residuals of at most `allowed`.
+    pub fn solve_transposed(
         chain: &Chain<S>,
-        iterate: &mut dyn FnMut(Outlook, f64) -> Result<bool, Setback>,
+        b: &[S],
+        x: &mut [S],
+        allowed: f64,
         budget: &Budget,
-    ) -> Result<Option<Factors<S>>, Setback> {
-        let (count, entries, rate) = (chain.len() as f64, chain.matrix.nnz() as f64, Budget::rate::<S>(self.bits));
-        let (below, above) = chain.bandwidths();
-        let banded = count * (below as f64 + 1.0) * (above as f64 + 1.0) / 2.0;
-        if banded <= 30.0 * count + 4.0 * entries || chain.len() <= 40 {
+    ) -> Result<(), Setback> {
+        let mut solver = Self::new(true, 53);
+        let iterate = |outlook, work| {
+            in_doubles(b, x, |b, x| krylov::solve(&chain.transposed(), b, x, |_, _| allowed, outlook, work, budget))
+        };
+        let Some(plan) = solver.iterate_or_plan(chain, iterate, budget)? else { return Ok(()) };
+        solver.factor(chain, plan, budget)?;
+        solver.substitute_transposed(b, x)
+    }
+
+    /// Whether it has factors that were found without subtractions.
+    pub fn has_factors(&self) -> bool {
+        matches!(self.factors, Some(Factors::Band(_) | Factors::Frontal(_)))
+    }
+
+    /// Solves `x = b + Fᵀ x` with those factors.
+    pub fn substitute_transposed(&self, b: &[S], x: &mut [S]) -> Result<(), Setback> {
+        match &self.factors {
+            Some(Factors::Band(band)) => band.solve_transposed(b, x),
+            Some(Factors::Frontal(frontal)) => frontal.solve_transposed(self.ordering()?, b, x),
+            _ => return Err(Setback::Stiff),
+        }
+        Ok(())
+    }
+
+    fn ordering(&self) -> Result<&Ordering, Setback> {
+        self.ordering.as_ref().ok_or(Setback::Stiff)
+    }
+
+    fn factor(&mut self, rows: &impl Rows<S>, plan: Plan<S>, budget: &Budget) -> Result<(), Setback> {
+        self.factors = Some(match plan {
+            Plan::Band(extent) => Factors::Band(Band::factor(rows, extent)?),
+            Plan::Dense(chain) => Factors::Dense(dense_factors(&chain)),
+            Plan::Frontal(chain) => Factors::Frontal(Frontal::factor(&chain, self.ordering()?, budget)?),
+        });
+        Ok(())
+    }
+
+    /// Either solves with `iterate`, which is told how much work it may take, or says how to eliminate.
+    fn iterate_or_plan<'a>(
+        &mut self,
+        rows: &'a impl Rows<S>,
+        mut iterate: impl FnMut(Outlook, f64) -> Result<bool, Setback>,
+        budget: &Budget,
+    ) -> Result<Option<Plan<'a, S>>, Setback> {
+        // Chains that follow each other are alike, so one that iterates need not be measured.
+        let was_iterated = self.iterated.is_some();
+        let extent = self.iterated.take().unwrap_or_else(|| Extent::of(rows));
+        let (count, entries, rate) = (rows.len() as f64, extent.entries as f64, Budget::rate::<S>(self.bits));
+        let banded = count * (extent.below as f64 + 1.0) * (extent.above as f64 + 1.0) / 2.0;
+        if banded <= 30.0 * count + 4.0 * entries || rows.len() <= 40 {
             budget.spend(banded * rate)?;
-            return Ok(Some(Factors::Band(Band::factor(chain, below, above)?)));
+            return Ok(Some(Plan::Band(extent)));
         }
         // Before any ordering, the band's width stands for the size of a separator.
-        let dense = count.powi(3) / 3.0 * FLOP;
-        let guessed = dense.min(count * SPARSE_OVERHEAD + 10.0 * (below.min(above) as f64).powi(3) * FLOP);
+        let (dense, separator) = (count.powi(3) / 3.0 * FLOP, extent.below.min(extent.above) as f64);
+        let guessed = dense.min(count * SPARSE_OVERHEAD + 10.0 * separator.powi(3) * FLOP);
         let cost = self.ordering.as_ref().map_or(guessed, |ordering| ordering.work);
-        let outlook = *self.outlook.get_or_insert_with(|| Outlook::of(chain));
-        let first_try = cost.min(2000.0 * (entries + 10.0 * count));
-        if !self.eliminates && outlook.work < cost && iterate(outlook, first_try)? {
+        let outlook = *self.outlook.get_or_insert_with(|| Outlook::of(rows, extent.entries));
+        let first_try = cost.min(1000.0 * (entries + 10.0 * count));
+        // After an elimination the next policy's values are near, so iterating gets further, ever rarer chances.
+        let (is_first, is_due) = (self.eliminations == 0, was_iterated || self.eliminations.is_power_of_two());
+        let may_iterate = if is_first { outlook.work < cost } else { is_due && !self.is_careful && !self.is_repeat };
+        if may_iterate && iterate(outlook, first_try)? {
+            self.iterated = Some(extent);
             return Ok(None);
         }
+        let chain = rows.stored();
         if entries > 0.1 * count * count && !self.is_careful && S::ARITHMETIC == Arithmetic::Double {
             budget.spend(dense)?;
-            self.eliminates = true;
-            return Ok(Some(Factors::Dense(dense_factors(chain))));
+            self.eliminations += 1;
+            return Ok(Some(Plan::Dense(chain)));
         }
         let ordering = match self.ordering.take() {
-            Some(ordering) if ordering.fits(chain) => ordering,
-            _ => Ordering::new(chain, budget)?,
+            Some(ordering) if ordering.fits(&chain) => ordering,
+            _ => Ordering::new(&chain, budget)?,
         };
         let ordering = self.ordering.insert(ordering);
         let work = if S::ARITHMETIC == Arithmetic::Double { ordering.work } else { ordering.products * rate };
         let room = crate::memory::reserve(
             ordering.numbers * (size_of::<S>() as f64 + if self.bits > 128 { self.bits as f64 / 8.0 } else { 0.0 }),
         );
-        if (room.is_err() || !self.eliminates && work > 2.0 * first_try)
-            && iterate(outlook, work.min(budget.left() / 2.0))?
-        {
+        if (room.is_err() || is_first && work > 2.0 * first_try) && iterate(outlook, work.min(budget.left() / 2.0))? {
+            self.iterated = Some(extent);
             return Ok(None);
         }
         room.map_err(super::Stop::Memory)?;
         budget.spend(work)?;
-        self.eliminates = true;
-        Ok(Some(Factors::Frontal(Frontal::factor(chain, ordering, budget)?)))
+        self.eliminations += 1;
+        Ok(Some(Plan::Frontal(chain)))
     }
 }
 
 /// Runs an iterative solver, which only doubles have.
+#[inline(always)]
 fn in_doubles<S: Scalar>(
-    chain: &Chain<S>,
     b: &[S],
     x: &mut [S],
-    solve: impl FnOnce(&Chain<f64>, &[f64], &mut [f64]) -> Result<bool, Setback>,
+    solve: impl FnOnce(&[f64], &mut [f64]) -> Result<bool, Setback>,
 ) -> Result<bool, Setback> {
-    match ((chain as &dyn std::any::Any).downcast_ref(), S::doubles(b), S::doubles_mut(x)) {
-        (Some(chain), Some(b), Some(x)) => solve(chain, b, x),
-        _ => Ok(false),
-    }
-}
-
-impl Chain<f64> {
-    /// The transposed matrix, with whatever exits make its rows sum to 1.
-    fn transposed(&self) -> Self {
-        let matrix = self.matrix.transpose_view().to_other_storage();
-        Self { exits: matrix.outer_iterator().map(|row| 1.0 - row.data().iter().sum::<f64>()).collect(), matrix }
+    if const { matches!(S::ARITHMETIC, Arithmetic::Double) } {
+        S::doubles(b).zip(S::doubles_mut(x)).map_or(Ok(false), |(b, x)| solve(b, x))
+    } else {
+        Ok(false)
     }
 }
 

@@ -7,10 +7,13 @@ use faer::sparse::linalg::cholesky::{
     CholeskySymbolicParams, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
 };
 
-use super::{Chain, FLOP, SPARSE_OVERHEAD};
+use super::{Chain, FLOP, Rows, SPARSE_OVERHEAD};
 use crate::model::Adjacency;
 use crate::number::Scalar;
 use crate::solve::settings::{Budget, Setback};
+
+/// The place of a front's first pivot, the number of its pivots, and its border.
+pub type Front<'a> = (usize, usize, &'a [u32]);
 
 /// A front is a run of pivots with the later states that their rows and columns reach.
 pub struct Ordering {
@@ -108,8 +111,7 @@ impl Ordering {
         })
     }
 
-    /// For each front: the place of its first pivot, the number of its pivots, and its border.
-    pub fn fronts(&self) -> impl DoubleEndedIterator<Item = (usize, usize, &[u32])> + Clone {
+    pub fn fronts(&self) -> impl DoubleEndedIterator<Item = Front<'_>> {
         self.starts
             .windows(2)
             .enumerate()
@@ -123,7 +125,7 @@ impl Ordering {
 }
 
 /// For each state, itself and the earlier states that it has an entry to or from.
-fn upper_pattern<S>(chain: &Chain<S>) -> (Vec<usize>, Vec<usize>) {
+fn upper_pattern<S: Scalar>(chain: &Chain<S>) -> (Vec<usize>, Vec<usize>) {
     let sources = Adjacency::reversed(chain.len(), |state| chain.row(state as usize).0);
     let (mut starts, mut earlier, mut column) =
         (vec![0], Vec::with_capacity(chain.matrix.nnz() + chain.len()), Vec::new());
