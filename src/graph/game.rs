@@ -76,16 +76,27 @@ impl Game<'_> {
     }
 
     /// Whether some distribution of the row makes a good step, or every one if the rows oppose.
-    #[inline]
+    #[inline(always)]
     pub fn row_step(&self, row: usize, mean: &impl Fn(usize, usize, u32) -> Move) -> bool {
         let (model, successors) = (self.model, self.model.successors(row));
         let seen = successors.iter().enumerate().fold(0u8, |seen, (at, &next)| seen | 1 << mean(row, at, next) as u8);
         let [winning, wanted, neutral, banned] =
             [Move::Winning, Move::Wanted, Move::Neutral, Move::Banned].map(|kind| seen & 1 << kind as u8 != 0);
-        let is = |kind: Move| move |at: usize| mean(row, at, successors[at]) == kind;
+
         if !winning && !wanted {
             false
-        } else if self.nature_helps {
+        } else if model.has_full_support() {
+            winning || !banned
+        } else {
+            self.set_step(row, [winning, neutral, banned], &|at| mean(row, at, successors[at]))
+        }
+    }
+
+    /// The same for a row that has a winning or a wanted move, and may be able to leave out some moves.
+    #[inline(never)]
+    fn set_step(&self, row: usize, [winning, neutral, banned]: [bool; 3], mean: &impl Fn(usize) -> Move) -> bool {
+        let (model, is) = (self.model, |kind: Move| move |at: usize| mean(at) == kind);
+        if self.nature_helps {
             winning || !banned || model.can_reach(row, is(Move::Wanted), is(Move::Banned))
         } else if winning && !model.can_avoid(row, is(Move::Winning)) {
             true

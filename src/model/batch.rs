@@ -152,6 +152,7 @@ impl Model {
             costs,
             continuous,
             predecessors,
+            has_full_support: OnceLock::new(),
         }
     }
 }

@@ -45,7 +45,8 @@ impl Cost {
         if amount[1].is_zero() {
             return id;
         }
-        let sum = [0, 1].map(|end| self.amounts[id as usize].0[end].plus(&amount[end]));
+        let [lower, upper] = &self.amounts[id as usize].0;
+        let sum = if id == 0 { amount.clone() } else { [lower.plus(&amount[0]), upper.plus(&amount[1])] };
         let next = self.amounts.len() as u32;
         let id = sum[0].small().zip(sum[1].small()).map_or(next, |key| *self.known.entry(key.into()).or_insert(next));
         if id == next {

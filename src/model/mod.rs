@@ -59,6 +59,7 @@ pub struct Model {
     /// Whether rows hold rates. A row's scale is then one unit of time, not its total weight.
     pub(crate) continuous: bool,
     predecessors: OnceLock<Adjacency>,
+    has_full_support: OnceLock<bool>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +141,12 @@ impl Model {
 
     pub(crate) fn predecessors(&self) -> &Adjacency {
         self.predecessors.get_or_init(|| Adjacency::reversed(self.state_count(), |state| self.neighbours(state)))
+    }
+
+    /// Whether no row can leave out any of its successors, so that the graph alone says what can happen.
+    #[inline]
+    pub(crate) fn has_full_support(&self) -> bool {
+        *self.has_full_support.get_or_init(|| self.shapes.have_full_support())
     }
 
     #[inline]

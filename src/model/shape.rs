@@ -101,6 +101,16 @@ impl<S: Scalar> Shapes<S> {
         self.headers.iter().all(|header| header.kind == Kind::Point)
     }
 
+    /// Whether every distribution of every shape gives weight to all entries.
+    pub fn have_full_support(&self) -> bool {
+        let ends = self.headers.iter().skip(1).map(|next| next.offset).chain([self.numbers.len()]);
+        self.headers.iter().zip(ends).all(|(header, end)| match header.kind {
+            Kind::Point => true,
+            Kind::Box => self.numbers[header.offset + 2..(header.offset + 2 + end) / 2].iter().all(S::is_above_zero),
+            Kind::Ball | Kind::Polytope => false,
+        })
+    }
+
     pub fn clear(&mut self) {
         self.headers.clear();
         self.numbers.clear();

@@ -80,7 +80,11 @@ impl<'a> Piece<'a> {
             if line.peek().is_ascii_digit() && rows.is_open() {
                 let (successor, place) = line.whole("a state")?;
                 line.expect(":")?;
-                rows.add(header.states.admit(successor, place)?, header.value(&mut line)?, span);
+                let successor = header.states.admit(successor, place)?;
+                match line.short_number() {
+                    Some(number) => rows.add(successor, [number.clone(), number], span),
+                    None => rows.add(successor, header.value(&mut line)?, span),
+                }
                 line.finish()
             } else if line.eat("state") {
                 rows.close();

@@ -188,18 +188,19 @@ impl<'a> Line<'a> {
     /// A decimal or a fraction.
     #[inline(always)]
     fn number(&mut self) -> Checked<Rational> {
-        match Rational::parse_prefix(self.bytes()) {
-            Some((number, length)) if number.small().is_some() && self.ends_at(length) => {
-                self.advance(length);
-                Ok(number)
-            }
-            start => self.long_number(start),
-        }
+        self.short_number().map_or_else(|| self.any_number(), Ok)
     }
 
-    /// A fraction or a long decimal, whose `start` has been read.
-    #[cold]
-    fn long_number(&mut self, start: Option<(Rational, usize)>) -> Checked<Rational> {
+    #[inline(always)]
+    pub fn short_number(&mut self) -> Option<Rational> {
+        // Digits are read eight at a time, which may look past the end of the line.
+        let (number, length) = Rational::parse_short(&self.text.as_bytes()[self.at..])?;
+        self.ends_at(length).then(|| self.advance(length))?;
+        Some(number)
+    }
+
+    fn any_number(&mut self) -> Checked<Rational> {
+        let start = Rational::parse_prefix(self.bytes());
         let whole = start.and_then(|(number, length)| match self.bytes()[length..].strip_prefix(b"/") {
             Some(rest) => {
                 let (divisor, more) = Rational::parse_prefix(rest).filter(|(divisor, _)| !divisor.is_zero())?;
@@ -211,7 +212,7 @@ impl<'a> Line<'a> {
             whole.filter(|&(_, length)| self.ends_at(length)).ok_or_else(|| self.expected("a number"))?;
         let span = self.advance(length);
         // A few bytes must not stand for a number of many thousand digits.
-        if number.bit_length() > 4 * (MAX_EXPONENT + length) {
+        if number.small().is_none() && number.bit_length() > 4 * (MAX_EXPONENT + length) {
             let message = format!("the exponent of this number is past the limit of {MAX_EXPONENT}");
             return Err(Diagnostic::new(Code::Limit, span, message));
         }

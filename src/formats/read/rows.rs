@@ -59,7 +59,7 @@ impl Rows {
         self.open.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, successor: u32, [lower, upper]: [Rational; 2], span: Span) {
         self.entries.push(Entry::new(successor, self.places.len() as u32, lower, upper));
         self.places.push(span);

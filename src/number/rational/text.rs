@@ -19,15 +19,20 @@ impl Rational {
     /// Reads the decimal that `text` starts with, and gives its length in bytes.
     #[inline(always)]
     pub(crate) fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
-        // Nearly every number in a large file is one digit, a point, and a few more digits.
-        if let [whole @ b'0'..=b'9', b'.', rest @ ..] = text
-            && let Some((fraction, places)) = leading_digits(rest)
-            && !matches!(rest.get(places), Some(b'_' | b'e' | b'E'))
-        {
-            let num = (whole - b'0') as i64 * POWERS_OF_TEN[places] as i64 + fraction as i64;
-            return Some((Self::from_small(num, 1, places as u8), 2 + places));
-        }
-        Self::parse_any(text)
+        Self::parse_short(text).or_else(|| Self::parse_any(text))
+    }
+
+    /// The same for nearly every number in a large file: one digit, and perhaps a point and a few more.
+    #[inline(always)]
+    pub(crate) fn parse_short(text: &[u8]) -> Option<(Self, usize)> {
+        let (whole, (fraction, places), length) = match text {
+            [whole, b'.', rest @ ..] => leading_digits(rest).map(|digits| (whole, digits, 2 + digits.1))?,
+            [whole, ..] => (whole, (0, 0), 1),
+            [] => return None,
+        };
+        let is_complete = whole.is_ascii_digit() && !matches!(text.get(length), Some(b'0'..=b'9' | b'_' | b'e' | b'E'));
+        let num = || (whole - b'0') as i64 * POWERS_OF_TEN[places] as i64 + fraction as i64;
+        is_complete.then(|| (Self::from_small(num(), 1, places as u8), length))
     }
 
     fn parse_any(text: &[u8]) -> Option<(Self, usize)> {
