@@ -116,34 +116,27 @@ def shapes() -> None:
 def interfaces() -> None:
     import imcc
 
-    def in_python(path: Path) -> tuple[float, float]:
+    def once(path: Path) -> list[float]:
+        commands = [("solve", path), ("solve", path, "--format", "json"), ("explain", path)]
+        times = [time_imcc(*command, runs=1).seconds for command in commands]
+        library = solve(path)["results"][0]["seconds"]
         started = time.perf_counter()
         model = imcc.load(path)
         loaded = time.perf_counter()
         model.solve()
-        return time.perf_counter() - started, time.perf_counter() - loaded
+        ended = time.perf_counter()
+        return [*times, ended - started, library, ended - loaded]
 
     def rows(folder: Path) -> Iterator[list[object]]:
         for path in (PUMP, models.scatter(125_000).write_imc(folder), models.drift(500).write_imc(folder)):
-            reports = [solve(path) for _ in range(5)]
-            library = sorted(report["results"][0]["seconds"] for report in reports)[2]
-            whole, solving = (sorted(times)[2] for times in zip(*(in_python(path) for _ in range(5)), strict=True))
-            commands = [seconds(path), seconds(path, "--format", "json"), time_imcc("explain", path).seconds]
-            yield [
-                path.stem,
-                f"{reports[0]['model']['transitions']:,}",
-                *map(duration, [*commands, whole, library, solving]),
-            ]
+            # The ratios are close to 1, so the interfaces take turns, and each has its best of many runs.
+            times = [min(column) for column in zip(*(once(path) for _ in range(15)), strict=True)]
+            solving, as_json, explaining, whole, library, python = map(duration, times)
+            ratios = f"{times[2] / times[0]:.2f}", f"{times[5] / times[4]:.2f}"
+            transitions = f"{solve(path)['model']['transitions']:,}"
+            yield [path.stem, transitions, solving, as_json, explaining, ratios[0], whole, library, python, ratios[1]]
 
     with scratch() as folder:
-        head = [
-            "Model",
-            "Transitions",
-            "`solve`",
-            "as JSON",
-            "`explain`",
-            "Python, load and solve",
-            "Library, solve",
-            "Python, solve",
-        ]
-        table(head, rows(folder))
+        commands = ["`solve`", "as JSON", "`explain`", "Ratio"]
+        python = ["Python, load and solve", "Library, solve", "Python, solve", "Ratio"]
+        table(["Model", "Transitions", *commands, *python], rows(folder))

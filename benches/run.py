@@ -23,6 +23,7 @@ def main() -> None:
     sections: dict[str, Callable[[], object]] = {
         "storm": lambda: against_storm.workloads(arguments.scale, arguments.seed),
         "others": against_storm.others,
+        "protocols": lambda: importlib.import_module("protocols").main(),
         "queries": features.queries,
         "stiff": features.stiff,
         "shapes": features.shapes,
