@@ -48,6 +48,8 @@ pub struct Shapes<S> {
     numbers: Vec<S>,
     wholes: Vec<Box<[IBig]>>,
     polytopes: Vec<Arc<Polytope>>,
+    /// Some earlier shapes, by a hash of their numbers, so that listed rows share theirs too.
+    recent: Vec<u32>,
 }
 
 pub struct Shape<'a, S> {
@@ -62,7 +64,7 @@ pub struct Shape<'a, S> {
 
 impl<S> Default for Shapes<S> {
     fn default() -> Self {
-        Self { headers: Vec::new(), numbers: Vec::new(), wholes: Vec::new(), polytopes: Vec::new() }
+        Self { headers: Vec::new(), numbers: Vec::new(), wholes: Vec::new(), polytopes: Vec::new(), recent: Vec::new() }
     }
 }
 
@@ -181,11 +183,31 @@ impl Shapes<f64> {
     #[inline]
     pub fn push_small(&mut self, kind: Kind, numbers: &[i128]) -> u32 {
         if numbers.iter().all(|&number| number <= 1 << 51) {
-            return self.push(kind, Fit::Exact, numbers.iter().map(|&number| number as i64 as f64));
+            return self.push_shared(kind, numbers.iter().map(|&number| number as i64));
         }
         let id = self.push(kind, Fit::Rounded, numbers.iter().map(|&number| number as f64));
         self.wholes.push(numbers.iter().map(|&number| number.into()).collect());
         id
+    }
+
+    /// Adds an exact shape, unless an equal one is found.
+    #[inline]
+    fn push_shared(&mut self, kind: Kind, numbers: impl Iterator<Item = i64> + Clone) -> u32 {
+        let doubles = numbers.clone().map(|number| number as f64);
+        let hash =
+            numbers.take(12).fold(0u64, |hash, number| (hash ^ number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let slot = (hash >> 56) as usize;
+        self.recent.resize(256, 0);
+        let id = self.recent[slot] as usize;
+        let end = self.headers.get(id + 1).map_or(self.numbers.len(), |next| next.offset);
+        let is_equal = |old: &Header| {
+            (old.kind, old.fit) == (kind, Fit::Exact)
+                && self.numbers[old.offset..end].iter().copied().eq(doubles.clone())
+        };
+        if !self.headers.get(id).is_some_and(is_equal) {
+            self.recent[slot] = self.push(kind, Fit::Exact, doubles);
+        }
+        self.recent[slot]
     }
 
     pub fn push_large(&mut self, kind: Kind, numbers: &[IBig]) -> u32 {

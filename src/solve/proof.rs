@@ -21,13 +21,26 @@ impl<S: Scalar> Block<'_, S> {
     /// the values are within `d` of the truth. Gives the least such `d`.
     pub fn residual_error(&self, values: &Values<S>) -> f64 {
         let (mut scratch, mut worst, zero) = (self.scratch(), S::zero(), S::zero());
+        let aim = self.objective.controller;
+        let picks_any_row = !self.traits.has_mixtures || aim == self.objective.nature;
         for state in 0..self.len() {
             self.fetch(state + AHEAD, &values.main);
-            let [above, below] = [Aim::Max, Aim::Min].map(|side| {
-                self.best(state, |row| {
-                    self.residual_bound(state, row, values, side, &zero, &mut scratch).over(self.row_cost(row))
-                })
+            let mut bound =
+                |row, side| self.residual_bound(state, row, values, side, &zero, &mut scratch).over(self.row_cost(row));
+            let mut favourite: Option<(usize, S)> = None;
+            let ahead = self.best(state, |row| {
+                let offer = bound(row, aim);
+                if favourite.as_ref().is_none_or(|(_, best)| aim.prefers(&offer, best)) {
+                    favourite = Some((row, offer.clone()));
+                }
+                offer
             });
+            // A player who picks among all rows does at least as well as with any one of them.
+            let behind = match favourite.filter(|_| picks_any_row) {
+                Some((row, _)) => bound(row, aim.opposite()),
+                None => self.best(state, |row| bound(row, aim.opposite())),
+            };
+            let (above, below) = if aim == Aim::Max { (ahead, behind) } else { (behind, ahead) };
             // This comparison fails only if one of them is no number.
             worst =
                 if below <= above { above.larger(below.negated()) } else { S::from_f64(1.0, self.bits) }.larger(worst);
