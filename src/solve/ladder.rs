@@ -213,7 +213,10 @@ impl Ladder<'_> {
         if let Some(witness) = &mut self.witness {
             witness.record_policy(block, &search.policy, search.classes.as_ref(), &search.values, self.store);
             witness.solvers.remove(&block.states[0]);
-            if let Some(solver) = (&mut search.evaluator.solver as &mut dyn Any).downcast_mut().filter(|_| lends) {
+            if let Some(solver) = (&mut search.evaluator.solver as &mut dyn Any)
+                .downcast_mut::<Solver<f64>>()
+                .filter(|solver| lends && solver.has_factors())
+            {
                 witness.solvers.insert(block.states[0], std::mem::replace(solver, Solver::new(false, 53)));
             }
         }

@@ -29,7 +29,7 @@ pub fn visits(objective: &Objective, witness: &Witness, from: u32, settings: &Se
         let part = Part { walk, states, places: &places, stays: &stays };
         if states.len() > 1 {
             let entered: Vec<Wide> = states.iter().map(|&state| visits[state as usize]).collect();
-            let lent = witness.solvers.get(&states[0]).filter(|solver| solver.has_factors());
+            let lent = witness.solvers.get(&states[0]);
             let jumps =
                 part.jumps::<f64>(lent, &entered, &budget).or_else(|_| part.jumps::<Wide>(None, &entered, &budget));
             states.iter().zip(jumps.ok()?).for_each(|(&state, jumps)| visits[state as usize] = jumps);

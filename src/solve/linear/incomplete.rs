@@ -22,6 +22,7 @@ struct Piece<const N: usize> {
 
 /// With each row divided by its pivot, `(I - L)⁻¹ A (I - U)⁻¹`. Eisenstat's trick applies it in one
 /// pass over each triangle.
+#[derive(Default)]
 pub struct Preconditioned<const N: usize> {
     lower: Vec<Piece<N>>,
     upper: Vec<Piece<N>>,
@@ -30,23 +31,25 @@ pub struct Preconditioned<const N: usize> {
 }
 
 impl<const N: usize> Preconditioned<N> {
-    /// The matrix for unknowns in units of `scales`, if there are any. `right` becomes its right side.
+    /// Becomes the matrix for unknowns in units of `scales`, if there are any. `right` becomes its right side.
     ///
     /// The share `lumping` of the fill that the factorisation drops is charged to the pivots. It is
     /// then nearly exact on errors that are smooth, which are those that sweeps are slow on.
-    pub fn new<S: Scalar>(
+    pub fn load<S: Scalar>(
+        &mut self,
         chain: &impl Rows<S>,
         entries: usize,
         scales: &[f64],
         lumping: f64,
         right: &mut [f64],
-    ) -> Self {
-        let (count, usual) = (chain.len(), entries / N / 2 + chain.len() * 3 / 4);
-        let mut this = Self {
-            lower: Vec::with_capacity(usual),
-            upper: Vec::with_capacity(usual),
-            rest: Vec::with_capacity(count),
-        };
+    ) {
+        let (count, usual) = (chain.len(), (entries + chain.len() * N) / (2 * N));
+        for triangle in [&mut self.lower, &mut self.upper] {
+            triangle.clear();
+            triangle.reserve_exact(usual);
+        }
+        self.rest.clear();
+        self.rest.reserve_exact(count);
         // For each row, the share of its pivot that goes on to later states.
         let mut onward = vec![0f32; if lumping > 0.0 { count } else { 0 }];
         // A row's earlier entries fill this from the start, and its later ones from the end.
@@ -76,12 +79,11 @@ impl<const N: usize> Preconditioned<N> {
             }
             let reciprocal = pivot.recip();
             let rounded =
-                cut(state, earlier, reciprocal, &mut this.lower) + cut(state, later, reciprocal, &mut this.upper);
-            this.rest.push(reciprocal + rounded - 2.0);
+                cut(state, earlier, reciprocal, &mut self.lower) + cut(state, later, reciprocal, &mut self.upper);
+            self.rest.push(reciprocal + rounded - 2.0);
             right[state] *= unit * reciprocal;
         }
-        substitute(this.lower.iter(), right);
-        this
+        substitute(self.lower.iter(), right);
     }
 
     /// Turns a solution into one of the chain's own system, in units of the scales.

@@ -14,6 +14,18 @@ use crate::memory::AHEAD;
 use crate::number::Scalar;
 use crate::solve::settings::{Budget, Setback};
 
+/// The buffers of a solve. Kept from one chain to the next, they leave no gaps in memory.
+#[derive(Default)]
+pub struct Workspace {
+    residuals: Vec<f64>,
+    /// The best values so far.
+    kept: Vec<f64>,
+    correction: Vec<f64>,
+    scratch: Option<MemBuffer>,
+    /// Only the one that suits the rows' length is used.
+    operators: (Preconditioned<2>, Preconditioned<4>, Preconditioned<16>),
+}
+
 /// What is known of how chains like the present one converge.
 #[derive(Clone, Copy)]
 pub struct Outlook {
@@ -52,6 +64,13 @@ fn survey<S: Scalar>(chain: &impl Rows<S>) -> (f64, f64) {
     (levels.into_iter().max().unwrap_or(0) as f64, (against / chain.len() as f64).min(0.5))
 }
 
+/// One try at iterating, and the most work that it may take.
+pub struct Attempt<'a> {
+    pub outlook: Outlook,
+    pub work: f64,
+    pub space: &'a mut Workspace,
+}
+
 /// Improves `x` until every residual is within its allowance, and says whether `work` was enough for that.
 ///
 /// BiCGSTAB can break down. It then goes on without lumping, and last with plain sweeps, which cannot.
@@ -60,12 +79,13 @@ pub fn solve<S: Scalar>(
     b: &[f64],
     x: &mut [f64],
     allowance: impl Allowance,
-    outlook: Outlook,
-    mut work: f64,
+    Attempt { outlook, mut work, space }: Attempt,
     budget: &Budget,
 ) -> Result<bool, Setback> {
-    let (mut best, mut kept, mut setbacks, mut patience, mut residuals) =
-        (f64::INFINITY, Vec::new(), 0, 200.0, vec![0.0; x.len()]);
+    let Workspace { residuals, kept, correction, scratch, operators } = space;
+    let (mut best, mut setbacks, mut patience) = (f64::INFINITY, 0, 200.0);
+    residuals.resize(x.len(), 0.0);
+    kept.clear();
     if !is_level(x) {
         sweep(chain, b, x);
     }
@@ -90,9 +110,9 @@ pub fn solve<S: Scalar>(
             return Ok(true);
         } else if excess < best {
             best = excess;
-            x.clone_into(&mut kept);
+            x.clone_into(kept);
         } else if !kept.is_empty() && (excess > 1e4 * best || steps < 1.0) {
-            x.copy_from_slice(&kept);
+            x.copy_from_slice(kept);
         }
         if steps < 1.0 || setbacks > 8 || kept.is_empty() {
             return Ok(false);
@@ -101,15 +121,15 @@ pub fn solve<S: Scalar>(
             (0..steps as usize / 2).for_each(|_| sweep(chain, b, x));
             steps / 3.0
         } else {
-            let outlook = Outlook { lumping: if setbacks < 2 { outlook.lumping } else { 0.0 }, ..outlook };
+            let lumping = if setbacks < 2 { outlook.lumping } else { 0.0 };
             // The rounded weights allow no smaller gain.
-            let gain = (0.15 / excess).clamp(1e-8, 0.1);
-            let correct = match outlook.entries / chain.len() {
-                ..=4 => correct::<S, 2>,
-                5..=24 => correct::<S, 4>,
-                _ => correct::<S, 16>,
-            };
-            correct(chain, x, &mut residuals, outlook, gain, steps as usize) as f64
+            let (gain, entries, most) = ((0.15 / excess).clamp(1e-8, 0.1), outlook.entries, steps as usize);
+            let step = Correction { residuals, correction, scratch, entries, lumping, gain, most };
+            (match entries / chain.len() {
+                ..=4 => step.apply(chain, &mut operators.0, x),
+                5..=24 => step.apply(chain, &mut operators.1, x),
+                _ => step.apply(chain, &mut operators.2, x),
+            }) as f64
         };
         work -= (taken + 4.0) * outlook.step;
         budget.spend((taken + 4.0) * outlook.step)?;
@@ -136,38 +156,53 @@ fn sweep<S: Scalar>(chain: &impl Rows<S>, b: &[f64], x: &mut [f64]) {
     }
 }
 
-/// Adds to `x` a correction that cuts the residuals by the factor `gain`. Gives the iterations taken.
-fn correct<S: Scalar, const N: usize>(
-    chain: &impl Rows<S>,
-    x: &mut [f64],
-    residuals: &mut [f64],
-    outlook: Outlook,
+/// One run of BiCGSTAB, which is to cut the residuals by the factor `gain` in at `most` so many iterations.
+struct Correction<'a> {
+    residuals: &'a mut [f64],
+    correction: &'a mut Vec<f64>,
+    scratch: &'a mut Option<MemBuffer>,
+    entries: usize,
+    lumping: f64,
     gain: f64,
     most: usize,
-) -> usize {
-    let (count, (smallest, largest)) = (chain.len(), range(x));
-    let scales: Vec<f64> = match smallest > 1e-280 && largest > 1e4 * smallest {
-        true => x.iter().zip(&*residuals).map(|(value, residual)| value + residual.abs()).collect(),
-        false => Vec::new(),
-    };
-    let operator = Preconditioned::<N>::new(chain, outlook.entries, &scales, outlook.lumping, residuals);
-    let (mut correction, identity, mut taken) = (vec![0.0; count], IdentityPrecond { dim: count }, 1);
-    let parameters = BicgParams {
-        // Told that the guess is zero, faer leaves its first residual unset.
-        initial_guess: InitialGuessStatus::MaybeNonZero,
-        abs_tolerance: 0.0,
-        rel_tolerance: gain,
-        max_iters: most,
-        ..Default::default()
-    };
-    let mut memory = MemBuffer::new(bicgstab_scratch(identity, identity, &operator, 1, Par::Seq));
-    let (out, right) = (ColMut::from_slice_mut(&mut correction).as_mat_mut(), ColRef::from_slice(residuals).as_mat());
-    let (count_step, stack) = (|_: faer::MatRef<f64>| taken += 1, MemStack::new(&mut memory));
-    // Whether it has converged is judged from the true residuals.
-    let _ = bicgstab(out, identity, identity, &operator, right, parameters, count_step, Par::Seq, stack);
-    operator.finish(&mut correction);
-    if correction.iter().fold(true, |all, value| all & value.is_finite()) {
-        (0..count).for_each(|state| x[state] += correction[state] * scales.get(state).unwrap_or(&1.0));
+}
+
+impl Correction<'_> {
+    /// Adds the correction to `x`, and gives the iterations taken.
+    fn apply<S: Scalar, const N: usize>(
+        self,
+        chain: &impl Rows<S>,
+        operator: &mut Preconditioned<N>,
+        x: &mut [f64],
+    ) -> usize {
+        let Self { residuals, correction, scratch, .. } = self;
+        let (smallest, largest) = range(x);
+        let scales: Vec<f64> = match smallest > 1e-280 && largest > 1e4 * smallest {
+            true => x.iter().zip(&*residuals).map(|(value, residual)| value + residual.abs()).collect(),
+            false => Vec::new(),
+        };
+        operator.load(chain, self.entries, &scales, self.lumping, residuals);
+        correction.clear();
+        correction.resize(x.len(), 0.0);
+        let (operator, identity, mut taken) = (&*operator, IdentityPrecond { dim: x.len() }, 1);
+        let parameters = BicgParams {
+            // Told that the guess is zero, faer leaves its first residual unset.
+            initial_guess: InitialGuessStatus::MaybeNonZero,
+            abs_tolerance: 0.0,
+            rel_tolerance: self.gain,
+            max_iters: self.most,
+            ..Default::default()
+        };
+        let scratch =
+            scratch.get_or_insert_with(|| MemBuffer::new(bicgstab_scratch(identity, identity, operator, 1, Par::Seq)));
+        let (out, right) = (ColMut::from_slice_mut(correction).as_mat_mut(), ColRef::from_slice(residuals).as_mat());
+        let (count_step, stack) = (|_: faer::MatRef<f64>| taken += 1, MemStack::new(scratch));
+        // Whether it has converged is judged from the true residuals.
+        let _ = bicgstab(out, identity, identity, operator, right, parameters, count_step, Par::Seq, stack);
+        operator.finish(correction);
+        if correction.iter().fold(true, |all, value| all & value.is_finite()) {
+            (0..x.len()).for_each(|state| x[state] += correction[state] * scales.get(state).unwrap_or(&1.0));
+        }
+        taken
     }
-    taken
 }

@@ -19,7 +19,7 @@ use band::Band;
 use chain::Extent;
 pub use chain::{Chain, Rows};
 use frontal::Frontal;
-use krylov::Outlook;
+use krylov::{Attempt, Outlook, Workspace};
 use ordering::Ordering;
 
 /// The residual that an iterative solver may leave at a state, given the value there.
@@ -44,6 +44,7 @@ pub struct Solver<S> {
     factors: Option<Factors<S>>,
     ordering: Option<Ordering>,
     outlook: Option<Outlook>,
+    space: Workspace,
     /// The extent of the last chain, if that was solved by iterating.
     iterated: Option<Extent>,
     /// The eliminations so far.
@@ -68,6 +69,7 @@ impl<S: Scalar> Solver<S> {
             factors: None,
             ordering: None,
             outlook: None,
+            space: Workspace::default(),
             iterated: None,
             eliminations: 0,
             is_careful,
@@ -103,7 +105,7 @@ impl<S: Scalar> Solver<S> {
     ) -> Result<(), Setback> {
         if self.factors.is_none() {
             let iterate =
-                |outlook, work| in_doubles(b, x, |b, x| krylov::solve(chain, b, x, allowance, outlook, work, budget));
+                |attempt: Attempt| in_doubles(b, x, |b, x| krylov::solve(chain, b, x, allowance, attempt, budget));
             let Some(plan) = self.iterate_or_plan(chain, iterate, budget)? else { return Ok(()) };
             self.keeps_factors |= std::mem::replace(&mut self.is_repeat, true) && matches!(plan, Plan::Frontal(_));
             match plan {
@@ -135,8 +137,8 @@ impl<S: Scalar> Solver<S> {
         budget: &Budget,
     ) -> Result<(), Setback> {
         let mut solver = Self::new(true, 53);
-        let iterate = |outlook, work| {
-            in_doubles(b, x, |b, x| krylov::solve(&chain.transposed(), b, x, |_, _| allowed, outlook, work, budget))
+        let iterate = |attempt: Attempt| {
+            in_doubles(b, x, |b, x| krylov::solve(&chain.transposed(), b, x, |_, _| allowed, attempt, budget))
         };
         let Some(plan) = solver.iterate_or_plan(chain, iterate, budget)? else { return Ok(()) };
         solver.factor(chain, plan, budget)?;
@@ -171,11 +173,11 @@ impl<S: Scalar> Solver<S> {
         Ok(())
     }
 
-    /// Either solves with `iterate`, which is told how much work it may take, or says how to eliminate.
+    /// Either solves with `iterate`, or says how to eliminate.
     fn iterate_or_plan<'a>(
         &mut self,
         rows: &'a impl Rows<S>,
-        mut iterate: impl FnMut(Outlook, f64) -> Result<bool, Setback>,
+        mut iterate: impl FnMut(Attempt) -> Result<bool, Setback>,
         budget: &Budget,
     ) -> Result<Option<Plan<'a, S>>, Setback> {
         // Chains that follow each other are alike, so one that iterates need not be measured.
@@ -193,13 +195,14 @@ impl<S: Scalar> Solver<S> {
         let cost = self.ordering.as_ref().map_or(guessed, |ordering| ordering.work);
         let outlook = *self.outlook.get_or_insert_with(|| Outlook::of(rows, extent.entries));
         let first_try = cost.min(1000.0 * (entries + 10.0 * count));
-        // After an elimination the next policy's values are near, so iterating gets further, ever rarer chances.
+        // A later chain starts from values that are near, so iterating is tried again after 1, 2, 4 … eliminations.
         let (is_first, is_due) = (self.eliminations == 0, was_iterated || self.eliminations.is_power_of_two());
         let may_iterate = if is_first { outlook.work < cost } else { is_due && !self.is_careful && !self.is_repeat };
-        if may_iterate && iterate(outlook, first_try)? {
+        if may_iterate && iterate(Attempt { outlook, work: first_try, space: &mut self.space })? {
             self.iterated = Some(extent);
             return Ok(None);
         }
+        self.space = Workspace::default();
         let chain = rows.stored();
         if entries > 0.1 * count * count && !self.is_careful && S::ARITHMETIC == Arithmetic::Double {
             budget.spend(dense)?;
@@ -215,7 +218,9 @@ impl<S: Scalar> Solver<S> {
         let room = crate::memory::reserve(
             ordering.numbers * (size_of::<S>() as f64 + if self.bits > 128 { self.bits as f64 / 8.0 } else { 0.0 }),
         );
-        if (room.is_err() || is_first && work > 2.0 * first_try) && iterate(outlook, work.min(budget.left() / 2.0))? {
+        if (room.is_err() || is_first && work > 2.0 * first_try)
+            && iterate(Attempt { outlook, work: work.min(budget.left() / 2.0), space: &mut self.space })?
+        {
             self.iterated = Some(extent);
             return Ok(None);
         }
