@@ -3,7 +3,8 @@
 use std::io::{Result, Write};
 
 use imcc::{Answer, Side, Wide};
-use serde_json::{Value, json};
+use rayon::prelude::*;
+use serde_json::{Value, json, to_writer};
 
 use super::solve::Run;
 
@@ -16,20 +17,49 @@ pub fn write(runs: &[Run], out: &mut dyn Write) -> Result<()> {
             head["constants"] = run.constants.iter().map(|(name, value)| (name.clone(), constant(value))).collect();
             head["model"] = size(run);
         }
-        let head = head.to_string();
-        write!(out, "{}\n    {},\n     \"states\": [", if index > 0 { "," } else { "" }, &head[..head.len() - 1])?;
-        for (at, &state) in answer.states.iter().enumerate() {
-            out.write_all(if at > 0 { b",\n      {\"state\":" } else { b"\n      {\"state\":" })?;
-            serde_json::to_writer(&mut *out, &run.names.of(state))?;
-            for (key, side) in [(",\"lower\":", &answer.lower), (",\"upper\":", &answer.upper)] {
-                out.write_all(key.as_bytes())?;
-                serde_json::to_writer(&mut *out, &value(side, at))?;
-            }
-            out.write_all(b"}")?;
-        }
-        write!(out, "]}}")?;
+        write!(out, "{}\n    {},\n     \"states\": ", if index > 0 { "," } else { "" }, opened(&head))?;
+        list(answer.states.len(), out, |at, text| {
+            text.extend(b"\n      {\"state\":");
+            to_writer(&mut *text, &run.names.of(answer.states[at]))?;
+            state_values(answer, at, text)
+        })?;
+        write!(out, "}}")?;
     }
     writeln!(out, "\n  ]\n}}")
+}
+
+/// An object without its closing brace, so that more fields can follow.
+pub fn opened(object: &Value) -> String {
+    let mut text = object.to_string();
+    text.pop();
+    text
+}
+
+/// Writes an array whose items are made in parallel, a batch at a time.
+pub fn list(count: usize, out: &mut dyn Write, item: impl Fn(usize, &mut Vec<u8>) -> Result<()> + Sync) -> Result<()> {
+    const TASK: usize = 1024;
+    let mut texts = vec![Vec::new(); count.div_ceil(TASK).min(16)];
+    out.write_all(b"[")?;
+    for first in (0..count).step_by(16 * TASK) {
+        texts.par_iter_mut().enumerate().try_for_each(|(task, text)| {
+            text.clear();
+            (first + task * TASK..count).take(TASK).try_for_each(|at| {
+                text.extend((at > 0).then_some(b','));
+                item(at, text)
+            })
+        })?;
+        texts.iter().try_for_each(|text| out.write_all(text))?;
+    }
+    out.write_all(b"]")
+}
+
+/// Ends a state's object with the values at this place of the answer.
+pub fn state_values(answer: &Answer, at: usize, text: &mut Vec<u8>) -> Result<()> {
+    for (key, side) in [(",\"lower\":", &answer.lower), (",\"upper\":", &answer.upper)] {
+        text.extend(key.as_bytes());
+        to_writer(&mut *text, &value(side, at))?;
+    }
+    text.write_all(b"}")
 }
 
 fn size(run: &Run) -> Value {
@@ -54,7 +84,7 @@ pub fn summary(answer: &Answer) -> Value {
     summary
 }
 
-pub fn value(side: &Side, at: usize) -> Value {
+fn value(side: &Side, at: usize) -> Value {
     if side.fractions.is_empty() { number(side.values[at]) } else { side.text(at).into() }
 }
 

@@ -1,5 +1,8 @@
 //! Finds the names in statements, and binds indices as the compiler does.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::index::{Occurrence, Role};
@@ -13,7 +16,7 @@ type Binding = (String, Span);
 #[derive(Default)]
 pub struct Walk {
     /// The indices of each family.
-    families: FxHashMap<String, Vec<Binding>>,
+    families: Arc<FxHashMap<String, Vec<Binding>>>,
     bound: Vec<Binding>,
     found: Vec<Occurrence>,
 }
@@ -28,14 +31,27 @@ impl Walk {
             let Ok(Declaration::States(families)) = declaration else { continue };
             for family in families {
                 let indices = family.indices.iter().map(|index| (index.name.text.to_string(), index.name.span));
-                walk.families.entry(family.name.text.to_string()).or_insert_with(|| indices.collect());
+                Arc::make_mut(&mut walk.families)
+                    .entry(family.name.text.to_string())
+                    .or_insert_with(|| indices.collect());
             }
         }
         for (piece, parsed) in declarations.iter().zip(parsed) {
             errors.extend(walk.statement(text, piece, parsed, Self::declaration));
         }
-        for piece in &rules {
-            errors.extend(walk.statement(text, piece, parse_rule(text, piece.span), Self::rule));
+        let of_rules = |rules: &[Piece]| {
+            let mut walk = Self { families: walk.families.clone(), ..Self::default() };
+            let faults =
+                rules.iter().filter_map(|piece| walk.statement(text, piece, parse_rule(text, piece.span), Self::rule));
+            (faults.collect::<Vec<_>>(), walk.found)
+        };
+        let parts: Vec<_> = match text.len() > 1 << 17 {
+            true => rules.par_chunks(rules.len() / 64 + 1).map(of_rules).collect(),
+            false => vec![of_rules(&rules)],
+        };
+        for (mut faults, mut found) in parts {
+            errors.append(&mut faults);
+            walk.found.append(&mut found);
         }
         walk.found
     }

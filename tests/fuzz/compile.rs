@@ -3,7 +3,8 @@
 //! ```sh
 //! mkdir -p tests/fuzz/corpus/compile
 //! cargo fuzz run --fuzz-dir tests/fuzz --dev --sanitizer none compile \
-//!     tests/fuzz/corpus/compile tests/editor/conformance -- -dict=tests/fuzz/imc.dict -max_len=600 -max_total_time=600
+//!     tests/fuzz/corpus/compile tests/editor/conformance \
+//!     -- -dict=tests/fuzz/imc.dict -max_len=600 -max_total_time=600 -entropic_scale_per_exec_time=1
 //! ```
 
 #![no_main]

@@ -5,6 +5,7 @@ mod words;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use unicode_width::UnicodeWidthStr;
 
 use super::index::Index;
@@ -33,12 +34,18 @@ pub fn format(source: &Arc<Source>) -> Result<String, Diagnostics> {
     let are_adjacent =
         |a: &Piece, b: &Piece| a.is_rule && b.is_rule && !has_blank_line(&text[a.span.end..b.span.start]);
     for run in index.statements.chunk_by(are_adjacent) {
-        let statements: Vec<Vec<Word>> = run.iter().map(|piece| words(text, piece.span, &index)).collect();
-        let heads = statements.iter().filter_map(|words| layout::head_width(words, 0));
-        let arrow = heads.filter(|&width| width <= WIDEST_HEAD && run.len() <= LONGEST_RUN).max().unwrap_or(0);
-        for (piece, words) in run.iter().zip(&statements) {
+        let words = |piece: &Piece| words(text, piece.span, &index);
+        let laid_out: Vec<Vec<Line>> = if run.len() > LONGEST_RUN {
+            run.par_iter().map(|piece| statement(text, piece, &words(piece), 0)).collect()
+        } else {
+            let statements: Vec<Vec<Word>> = run.iter().map(words).collect();
+            let heads = statements.iter().filter_map(|words| layout::head_width(words, 0));
+            let arrow = heads.filter(|&width| width <= WIDEST_HEAD).max().unwrap_or(0);
+            run.iter().zip(&statements).map(|(piece, words)| statement(text, piece, words, arrow)).collect()
+        };
+        for (piece, own) in run.iter().zip(laid_out) {
             push_gap(text, Span::new(end, piece.span.start), &mut lines);
-            lines.extend(statement(text, piece, words, arrow));
+            lines.extend(own);
             end = piece.span.end;
         }
     }

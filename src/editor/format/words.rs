@@ -35,6 +35,7 @@ impl Word<'_> {
 /// The words of a statement that has no syntax error, less the commas that end lists.
 pub fn words<'s>(text: &'s str, span: Span, index: &Index) -> Vec<Word<'s>> {
     let (mut words, mut depth, mut end) = (Vec::<Word>::new(), 0usize, span.start);
+    let mut names = index.within(span).iter().map(|name| name.span).peekable();
     for token in tokens(text, span) {
         let starts_line = text[end..token.span.start].contains('\n');
         // `+-` draws a warning, which a space between its signs would hide.
@@ -54,7 +55,8 @@ pub fn words<'s>(text: &'s str, span: Span, index: &Index) -> Vec<Word<'s>> {
             let comma = words.pop_if(|word| word.is(","));
             words.last_mut().into_iter().zip(comma).for_each(|(word, comma)| word.comments = comma.comments);
         }
-        let is_syntax = token.kind != TokenKind::Number && index.exactly(token.span).is_none();
+        while names.next_if(|name| name.start < token.span.start).is_some() {}
+        let is_syntax = token.kind != TokenKind::Number && names.peek() != Some(&token.span);
         // A comma goes with the item before it, ahead of that item's comments.
         let before_comma = words.last_mut().filter(|_| token.text == ",");
         let comments = before_comma.map(|word| std::mem::take(&mut word.comments)).unwrap_or_default();
