@@ -142,7 +142,7 @@ impl<'s> LiteralRule<'s> {
         let (number, length) = Rational::parse_prefix(rest)?;
         self.at += length;
         // The language has no sign on a number, and wants a digit after a point.
-        let whole = rest.iter().take_while(|c| c.is_ascii_digit()).count();
+        let whole = rest.iter().take_while(|&&c| c.is_ascii_digit() || c == b'_').count();
         (whole > 0 && (rest.get(whole) != Some(&b'.') || rest.get(whole + 1).is_some_and(u8::is_ascii_digit)))
             .then_some(number)
     }

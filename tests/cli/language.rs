@@ -66,10 +66,20 @@ fn the_short_way_for_plain_rules_changes_nothing() {
         "0.5[0, 1]",
         "1-.5",
         "[0, 1",
+        "0_.",
+        "[0, 1_.]",
+        "0.5_0",
+        "5E-1",
+        "+0.5",
+        "50%",
+        "0.5 0.5",
+        "0.5\nt: 0",
+        "0.50000000000000000000",
+        "restless",
     ];
-    let states = ["s(1)", "s(1)", "s(0)", "s()", "s(2)", "(1)", "s", "t", "\"t\""];
+    let states = ["s(1)", "s(1)", "s(0)", "s()", "s(2)", "s(1 )", "s(0_1)", "s(1,)", "(1)", "s", "t", "\"t\""];
     let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..400 {
+    for _ in 0..3000 {
         let mut entry = || format!("{}: {}", random.choice(states).unwrap(), random.choice(words).unwrap());
         let row = format!("{{ s(0): 0.5, {} }} | {{ {}, t: rest }}", entry(), entry());
         let outcome = |gap: &str| {
