@@ -18,7 +18,8 @@ pub struct Width {
     pub from: u32,
     /// The upper bound less the lower one.
     pub total: Wide,
-    /// The rows that add to it, those that add most first. Their parts sum to the total.
+    /// The rows that add to it, those that add most first. Their parts sum to the total, to within 1%.
+    /// Empty if rounding or the budget allows no such split.
     pub shares: Vec<Share>,
 }
 
@@ -43,7 +44,7 @@ pub struct Share {
 }
 
 impl Explanation<'_> {
-    /// The split, unless no reported state has a finite width above 0, or the budget runs out.
+    /// The split, unless no reported state has a finite width above 0.
     pub fn width(&self) -> Option<Width> {
         let (model, [lower, upper]) = (self.model(), [Bound::Lower, Bound::Upper].map(|bound| self.values(bound)));
         let widths = self
@@ -59,12 +60,16 @@ impl Explanation<'_> {
             || visits(&objectives[1], &self.witnesses[1], from, &self.settings),
             || self.gaps(&objectives, from),
         );
-        let visits = visits?;
+        let Some(visits) = visits else { return Some(Width { from, total, shares: Vec::new() }) };
         shares.retain_mut(|share| {
             share.visits = visits[share.state as usize];
             share.part = share.visits.times(&share.gap);
             share.visits.is_above_zero()
         });
+        let miss = shares.iter().fold(total, |miss, share| miss.minus(&share.part));
+        if miss.magnitude().over(&total).to_f64() > 0.01 {
+            shares.clear();
+        }
         shares.par_sort_unstable_by(|a, b| {
             b.part.partial_cmp(&a.part).unwrap_or(std::cmp::Ordering::Equal).then(a.state.cmp(&b.state))
         });

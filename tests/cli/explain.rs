@@ -44,3 +44,18 @@ fn the_width_of_a_stiff_answer_splits_exactly() {
 fn a_horizon_has_no_single_chain() {
     assert_eq!(imcc(&["explain", "-", "-q", "time to failure within 3"], PUMP).status, 1);
 }
+
+#[test]
+fn parts_that_are_listed_add_up_to_the_width() {
+    // The two bounds take different actions, and their gaps cancel to nine digits.
+    let model = "states a, b, goal, bad\nabsorbing goal, bad\nquery max probability of goal
+        a do x -> rates { b: 0.36, goal: [5e-10, 6e-10] }
+        a do y -> rates { b: [0.43, 0.48], goal: [0.1, 0.2] }
+        b do x -> rates { a: [0.3, 0.4], bad: [0, 4e-10] }";
+    for precision in ["1e-6", "1e-15"] {
+        let width = &json("explain", model, &["--precision", precision])["results"][0]["width"];
+        let (rows, total) = (width["rows"].as_array().unwrap(), width["total"].as_f64().unwrap());
+        let sum: f64 = rows.iter().map(|row| row["adds"].as_f64().unwrap()).sum();
+        assert!(rows.is_empty() || (sum / total - 1.0).abs() <= 0.01, "{width}");
+    }
+}

@@ -71,6 +71,12 @@ impl Report<'_> {
             printable(&self.model.state_name(width.from)),
             width.total.to_digits(4)
         )?;
+        if width.shares.is_empty() {
+            return writeln!(
+                self.out,
+                "  no split among the rows adds up; a finer `--precision` or a larger `--budget` may find one"
+            );
+        }
         let percent = |part: Wide| 100.0 * width.fraction(part);
         let shares: Vec<_> = width.shares.iter().take(MOST).take_while(|share| percent(share.part) > 1e-4).collect();
         let row = |at: usize| {
