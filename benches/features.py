@@ -117,7 +117,12 @@ def interfaces() -> None:
     import imcc
 
     def once(path: Path) -> list[float]:
-        commands = [("solve", path), ("solve", path, "--format", "json"), ("explain", path)]
+        commands = [
+            ("solve", path),
+            ("solve", path, "--format", "json"),
+            ("explain", path),
+            ("explain", path, "--format", "json"),
+        ]
         times = [time_imcc(*command, runs=1).seconds for command in commands]
         library = solve(path)["results"][0]["seconds"]
         started = time.perf_counter()
@@ -131,12 +136,21 @@ def interfaces() -> None:
         for path in (PUMP, models.scatter(125_000).write_imc(folder), models.drift(500).write_imc(folder)):
             # The ratios are close to 1, so the interfaces take turns, and each has its best of many runs.
             times = [min(column) for column in zip(*(once(path) for _ in range(15)), strict=True)]
-            solving, as_json, explaining, whole, library, python = map(duration, times)
-            ratios = f"{times[2] / times[0]:.2f}", f"{times[5] / times[4]:.2f}"
             transitions = f"{solve(path)['model']['transitions']:,}"
-            yield [path.stem, transitions, solving, as_json, explaining, ratios[0], whole, library, python, ratios[1]]
+            for task, base, other in (
+                ("`explain` against `solve`", 0, 2),
+                ("the same as JSON", 1, 3),
+                ("Python against the library, solving", 5, 6),
+                ("Python against the command, loading too", 0, 4),
+            ):
+                yield [
+                    path.stem,
+                    transitions,
+                    task,
+                    duration(times[other]),
+                    duration(times[base]),
+                    f"{times[other] / times[base]:.2f}",
+                ]
 
     with scratch() as folder:
-        commands = ["`solve`", "as JSON", "`explain`", "Ratio"]
-        python = ["Python, load and solve", "Library, solve", "Python, solve", "Ratio"]
-        table(["Model", "Transitions", *commands, *python], rows(folder))
+        table(["Model", "Transitions", "What", "Time", "Against", "Ratio"], rows(folder))
