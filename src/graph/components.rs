@@ -66,6 +66,7 @@ impl Components {
         let Some(&pivot) = roots.peek() else { return components };
         // A large model is often mostly one component. Searches in breadth find it with far fewer cache misses.
         let ahead = reachable(closed.clone(), std::iter::once(pivot), successors);
+        // They are stored sources first: what the pivot does not lead to, its own, and what lies beyond.
         let (mut is_past, mut is_apart) = (closed.clone(), vec![true; closed.len()]);
         ahead.iter().for_each(|&state| (is_past[state as usize], is_apart[state as usize]) = (true, false));
         components.append(is_past, roots, successors, predecessors);

@@ -82,7 +82,6 @@ impl Game<'_> {
         let seen = successors.iter().enumerate().fold(0u8, |seen, (at, &next)| seen | 1 << mean(row, at, next) as u8);
         let [winning, wanted, neutral, banned] =
             [Move::Winning, Move::Wanted, Move::Neutral, Move::Banned].map(|kind| seen & 1 << kind as u8 != 0);
-
         if !winning && !wanted {
             false
         } else if model.has_full_support() {

@@ -6,13 +6,22 @@ use crate::number::Scalar;
 
 impl<S: Scalar> Block<'_, S> {
     pub fn guess(&self) -> Values<S> {
-        let (distances, number) = (self.distances(), |value: f64| S::from_f64(value, self.bits));
+        let (count, number) = (self.len(), |value: f64| S::from_f64(value, self.bits));
         let top = self.known.iter().cloned().fold(S::zero(), S::larger);
+        // Layers say how far the chain has to go only if every step may bring it nearer, and if it has to go.
+        let has_layers = self.ranks.is_empty() && !self.traits.may_stall && self.discount.is_none();
+        let (distances, least_step) = match has_layers {
+            true => (self.layers(), 1.0),
+            false => {
+                let rank = |place: usize| self.ranks.get(place).map_or(place as f64, |&rank| rank as f64);
+                ((0..count).map(|place| rank(place) + 1.0).collect(), 1.0 / count as f64)
+            }
+        };
         if self.objective.query.is_probability() {
             return Values::new(self, distances.into_iter().map(|distance| top.over(&number(distance + 1.0))));
         }
         let farthest = distances.iter().copied().fold(1.0, f64::larger);
-        let step = top.over(&number(farthest)).larger(number(1.0));
+        let step = top.over(&number(farthest)).larger(number(least_step));
         Values::new(self, distances.into_iter().map(|distance| top.plus(&step.times(&number(distance)))))
     }
 
@@ -20,11 +29,8 @@ impl<S: Scalar> Block<'_, S> {
     ///
     /// Without the fraction, ties would be broken by the states' numbers. The border between two
     /// actions would then start far from its place, and each round moves it only a little.
-    fn distances(&self) -> Vec<f64> {
+    fn layers(&self) -> Vec<f64> {
         let count = self.len();
-        if !self.ranks.is_empty() {
-            return self.ranks.iter().map(|&rank| 1.0 + rank as f64 / count as f64).collect();
-        }
         // For each state its layer, and the time of a walk that tries all moves and takes those to the layer before.
         let (mut layers, mut times) = (Vec::<u32>::with_capacity(count), Vec::<f64>::with_capacity(count));
         let gains = |known: &S| known.is_above_zero() || !self.objective.query.is_probability();

@@ -5,7 +5,6 @@ use crate::number::{Big, Rational, Scalar, Wide};
 
 pub struct Store {
     pub statuses: Vec<Status>,
-
     /// For a state of the component being solved, its place in it.
     pub places: Vec<u32>,
     /// These and their errors are empty until one is set, which leaves the room to a large first component.

@@ -128,6 +128,17 @@ fn the_parts_of_a_width_sum_to_it_on_large_components() {
     }
 }
 
+/// In the transposed chain, a hub's row has an entry for every state.
+#[test]
+fn the_parts_of_a_width_sum_to_it_around_a_hub() {
+    let text = "states s(i: 0..45006), g
+        s(0) -> { s(100 * j + 1): 1/400 for j in 0..399 }
+        s(i) if i > 0 -> { s(0): 0.3 ± 0.05, s((i + 1) mod 45007): 0.3 ± 0.05, s((7 * i * i + 11) mod 45007): rest, g: [0.1, 0.2] if i mod 97 == 0 }";
+    let program = compile(text, "time to g");
+    let explanation = imcc::explain(&program, &program.queries()[0], &Settings::default()).unwrap();
+    assert!(parts_sum_to_width(&explanation, text));
+}
+
 /// With few costs and several dozen states, a policy can have the value 0 or stall in a free loop.
 #[test]
 fn models_with_coarse_numbers_are_solved_in_doubles() {

@@ -81,6 +81,7 @@ impl<'a> Piece<'a> {
                 let (successor, place) = line.whole("a state")?;
                 line.expect(":")?;
                 let successor = header.states.admit(successor, place)?;
+                // Taken apart like this, the commonest case stays in registers.
                 match line.short_number() {
                     Some(number) => rows.add(successor, [number.clone(), number], span),
                     None => rows.add(successor, header.value(&mut line)?, span),

@@ -34,6 +34,11 @@ enum Repr {
     Big(Arc<RBig>),
 }
 
+#[inline(always)]
+fn unpack(below: NonZeroU64) -> (u32, u8) {
+    (below.get() as u32, (below.get() >> 32) as u8)
+}
+
 const POWERS_OF_TEN: [i128; 39] = {
     let mut powers = [1; 39];
     let mut i = 1;
@@ -82,17 +87,19 @@ impl Rational {
     #[inline]
     pub(crate) fn small(&self) -> Option<(i64, u32, u8)> {
         match self.0 {
-            Repr::Small(num, below) => Some((num, below.get() as u32, (below.get() >> 32) as u8)),
+            Repr::Small(num, below) => Some((num, unpack(below).0, unpack(below).1)),
             Repr::Big(_) => None,
         }
     }
 
     pub(crate) fn to_big(&self) -> Arc<RBig> {
-        if let Repr::Big(big) = &self.0 {
-            return big.clone();
+        match &self.0 {
+            &Repr::Small(num, below) => {
+                let (den, exp) = unpack(below);
+                Arc::new(RBig::from_parts(num.into(), UBig::from(10u8).pow(exp as usize) * den))
+            }
+            Repr::Big(big) => big.clone(),
         }
-        let (num, den, exp) = self.small().unwrap_or_default();
-        Arc::new(RBig::from_parts(num.into(), UBig::from(10u8).pow(exp as usize) * den))
     }
 
     /// The nearest double.

@@ -1,7 +1,4 @@
 //! A chain's matrix between the two halves of its diagonal incomplete factorisation.
-//!
-//! The weights are in single precision, and the diagonal makes up for their rounding. That is the
-//! matrix of a chain very near the true one, with the same exits, which is enough for a correction.
 
 use std::fmt;
 
@@ -17,7 +14,7 @@ use crate::number::Scalar;
 struct Piece<const N: usize> {
     row: u32,
     columns: [u32; N],
-    weights: [f32; N],
+    weights: [f64; N],
 }
 
 /// With each row divided by its pivot, `(I - L)⁻¹ A (I - U)⁻¹`. Eisenstat's trick applies it in one
@@ -51,7 +48,7 @@ impl<const N: usize> Preconditioned<N> {
         self.rest.clear();
         self.rest.reserve_exact(count);
         // For each row, the share of its pivot that goes on to later states.
-        let mut onward = vec![0f32; if lumping > 0.0 { count } else { 0 }];
+        let mut onward = vec![0.0; if lumping > 0.0 { count } else { 0 }];
         // A row's earlier entries fill this from the start, and its later ones from the end.
         let mut row = Vec::new();
         for state in 0..count {
@@ -73,14 +70,14 @@ impl<const N: usize> Preconditioned<N> {
             let mut pivot = 1.0;
             if lumping > 0.0 {
                 let ahead: f64 = later.iter().map(|(_, weight)| weight).sum();
-                let fill: f64 = earlier.iter().map(|&(column, weight)| weight * onward[column as usize] as f64).sum();
+                let fill: f64 = earlier.iter().map(|&(column, weight)| weight * onward[column as usize]).sum();
                 pivot = (1.0 - lumping * fill).max(ahead).max(1e-3);
-                onward[state] = (ahead / pivot) as f32;
+                onward[state] = ahead / pivot;
             }
             let reciprocal = pivot.recip();
-            let rounded =
-                cut(state, earlier, reciprocal, &mut self.lower) + cut(state, later, reciprocal, &mut self.upper);
-            self.rest.push(reciprocal + rounded - 2.0);
+            cut(state, earlier, reciprocal, &mut self.lower);
+            cut(state, later, reciprocal, &mut self.upper);
+            self.rest.push(reciprocal - 2.0);
             right[state] *= unit * reciprocal;
         }
         substitute(self.lower.iter(), right);
@@ -100,27 +97,20 @@ fn widen(row: &mut Vec<(u32, f64)>, at: usize) -> usize {
     more
 }
 
-/// Adds a row's entries, times `factor`, to `pieces`. Gives the sum of their rounding errors.
+/// Adds a row's entries, times `factor`, to `pieces`.
 #[inline(always)]
-fn cut<const N: usize>(state: usize, entries: &[(u32, f64)], factor: f64, pieces: &mut Vec<Piece<N>>) -> f64 {
-    let mut rounded = 0.0;
+fn cut<const N: usize>(state: usize, entries: &[(u32, f64)], factor: f64, pieces: &mut Vec<Piece<N>>) {
     for entries in entries.chunks(N) {
-        let mut piece = Piece { row: state as u32, columns: [0; N], weights: [0.0; N] };
-        for at in 0..N {
-            let (column, weight) = entries[at.min(entries.len() - 1)];
-            let weight = (weight * factor).kept_if(at < entries.len());
-            (piece.columns[at], piece.weights[at]) = (column, weight as f32);
-            rounded += piece.weights[at] as f64 - weight;
-        }
-        pieces.push(piece);
+        let entry = |at: usize| entries[at.min(entries.len() - 1)];
+        let weights = std::array::from_fn(|at| (entry(at).1 * factor).kept_if(at < entries.len()));
+        pieces.push(Piece { row: state as u32, columns: std::array::from_fn(|at| entry(at).0), weights });
     }
-    rounded
 }
 
 #[inline(always)]
 fn substitute<'a, const N: usize>(pieces: impl Iterator<Item = &'a Piece<N>>, x: &mut [f64]) {
     for piece in pieces {
-        let mut terms: [f64; N] = std::array::from_fn(|at| piece.weights[at] as f64 * x[piece.columns[at] as usize]);
+        let mut terms: [f64; N] = std::array::from_fn(|at| piece.weights[at] * x[piece.columns[at] as usize]);
         let mut width = N;
         while width > 1 {
             let half = width / 2;

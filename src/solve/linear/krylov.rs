@@ -23,7 +23,7 @@ pub struct Workspace {
     correction: Vec<f64>,
     scratch: Option<MemBuffer>,
     /// Only the one that suits the rows' length is used.
-    operators: (Preconditioned<2>, Preconditioned<4>, Preconditioned<16>),
+    operators: (Preconditioned<2>, Preconditioned<3>, Preconditioned<16>),
 }
 
 /// What is known of how chains like the present one converge.
@@ -32,7 +32,7 @@ pub struct Outlook {
     /// A guess at the work of a solve.
     pub work: f64,
     /// The work of one iteration.
-    step: f64,
+    pub step: f64,
     entries: usize,
     /// The share of the dropped fill that is charged to the pivots.
     lumping: f64,
@@ -93,11 +93,17 @@ pub fn solve<S: Scalar>(
         let mut excess = 0f64;
         for (state, residual) in residuals.iter_mut().enumerate() {
             chain.fetch(state + AHEAD, x);
-            let (here, mut sum) = (x[state], 0.0);
-            let exit = chain.moves(state, |column, weight| sum += weight.approx() * (x[column as usize] - here));
-            *residual = b[state] + sum - exit.approx() * here;
-            let allowed =
-                allowance(state, here).larger(4.0 * f64::EPSILON * (here.abs() + b[state].abs())).larger(1e-280);
+            let (here, mut rise, mut sum, mut length) = (x[state], 0.0, 0.0, 0);
+            let exit = chain.moves(state, |column, weight| {
+                let (weight, next) = (weight.approx(), x[column as usize]);
+                (rise, sum, length) = (rise + weight * (next - here), sum + weight * next, length + 1);
+            });
+            // Differences keep more digits, except in a transposed chain's rows that sum to more than 1.
+            let (step, roundings) =
+                if exit.is_below_zero() { (sum - here, 4 + length) } else { (rise - exit.approx() * here, 4) };
+            *residual = b[state] + step;
+            let noise = roundings as f64 * f64::EPSILON * (here.abs() + b[state].abs());
+            let allowed = allowance(state, here).larger(noise).larger(1e-280);
             if !residual.is_finite() {
                 excess = f64::INFINITY;
             } else if residual.abs() > excess * allowed {
@@ -122,8 +128,8 @@ pub fn solve<S: Scalar>(
             steps / 3.0
         } else {
             let lumping = if setbacks < 2 { outlook.lumping } else { 0.0 };
-            // The rounded weights allow no smaller gain.
-            let (gain, entries, most) = ((0.15 / excess).clamp(1e-8, 0.1), outlook.entries, steps as usize);
+
+            let (gain, entries, most) = ((0.15 / excess).clamp(1e-11, 0.1), outlook.entries, steps as usize);
             let step = Correction { residuals, correction, scratch, entries, lumping, gain, most };
             (match entries / chain.len() {
                 ..=4 => step.apply(chain, &mut operators.0, x),

@@ -49,6 +49,8 @@ pub struct Solver<S> {
     iterated: Option<Extent>,
     /// The eliminations so far.
     eliminations: u32,
+    /// What was left of the budget at the first solve.
+    first_budget: Option<f64>,
     /// Whether elimination must be free of subtractions.
     is_careful: bool,
     /// Whether to keep the factors for more right sides. Without that, half of them are never stored.
@@ -72,6 +74,7 @@ impl<S: Scalar> Solver<S> {
             space: Workspace::default(),
             iterated: None,
             eliminations: 0,
+            first_budget: None,
             is_careful,
             keeps_factors: is_careful,
             is_repeat: false,
@@ -107,7 +110,9 @@ impl<S: Scalar> Solver<S> {
             let iterate =
                 |attempt: Attempt| in_doubles(b, x, |b, x| krylov::solve(chain, b, x, allowance, attempt, budget));
             let Some(plan) = self.iterate_or_plan(chain, iterate, budget)? else { return Ok(()) };
-            self.keeps_factors |= std::mem::replace(&mut self.is_repeat, true) && matches!(plan, Plan::Frontal(_));
+            // A band is as quick to eliminate again as to read back.
+            self.keeps_factors |= self.is_repeat && matches!(plan, Plan::Frontal(_));
+            self.is_repeat = true;
             match plan {
                 Plan::Band(extent) if !self.keeps_factors => return Band::solve_once(chain, extent, b, x),
                 Plan::Frontal(chain) if !self.keeps_factors => {
@@ -194,7 +199,10 @@ impl<S: Scalar> Solver<S> {
         let guessed = dense.min(count * SPARSE_OVERHEAD + 10.0 * separator.powi(3) * FLOP);
         let cost = self.ordering.as_ref().map_or(guessed, |ordering| ordering.work);
         let outlook = *self.outlook.get_or_insert_with(|| Outlook::of(rows, extent.entries));
-        let first_try = cost.min(1000.0 * (entries + 10.0 * count));
+        // The guess can be far too high, so long solves get only so much in all before the true cost is found.
+        let spent =
+            if self.ordering.is_some() { 0.0 } else { *self.first_budget.get_or_insert(budget.left()) - budget.left() };
+        let first_try = cost.min((1000.0 * outlook.step - spent).max(60.0 * outlook.step));
         // A later chain starts from values that are near, so iterating is tried again after 1, 2, 4 … eliminations.
         let (is_first, is_due) = (self.eliminations == 0, was_iterated || self.eliminations.is_power_of_two());
         let may_iterate = if is_first { outlook.work < cost } else { is_due && !self.is_careful && !self.is_repeat };
