@@ -39,9 +39,11 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def time_imcc(*arguments: object, runs: int = 5, status: int = 0, patience: float = 4) -> Timing:
+def time_imcc(*arguments: object, runs: int = 9, status: int = 0, patience: float = 4) -> Timing:
     """The median of several runs, from the start of the process to its end. None starts after `patience` seconds."""
     timings: list[Timing] = []
+    # Otherwise the system may write out the new model files during a run.
+    os.sync()
     while len(timings) < runs and sum(timing.seconds for timing in timings) < patience:
         started = time.perf_counter()
         with subprocess.Popen(
