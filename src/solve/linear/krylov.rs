@@ -128,7 +128,6 @@ pub fn solve<S: Scalar>(
             steps / 3.0
         } else {
             let lumping = if setbacks < 2 { outlook.lumping } else { 0.0 };
-
             let (gain, entries, most) = ((0.15 / excess).clamp(1e-11, 0.1), outlook.entries, steps as usize);
             let step = Correction { residuals, correction, scratch, entries, lumping, gain, most };
             (match entries / chain.len() {
